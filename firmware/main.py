@@ -1,0 +1,3 @@
+from rhinopanel.supervisor import run
+
+run()

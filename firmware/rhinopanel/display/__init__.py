@@ -1,0 +1,1 @@
+"""The chat screen, and the panels that show it and prove what they show."""

@@ -1,0 +1,1 @@
+"""Wi-Fi, login and the MQTT link."""

@@ -1,0 +1,5 @@
+"""How a tool call ends, in the platform's words."""
+
+SUCCEEDED = "succeeded"
+FAILED = "failed"  # nothing was changed
+UNKNOWN = "unknown"  # something may have changed

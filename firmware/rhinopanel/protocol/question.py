@@ -1,0 +1,37 @@
+"""Checks the parts of a question before any of it is sent."""
+
+from micropython import const
+
+_MAX_PARTS = const(16)
+_MAX_CHARACTERS = const(8192)
+_FILE_KEYS = ["contentRef", "mimeType", "type"]
+
+
+def check(parts: object, modalities: list[str]) -> str:
+    """Returns the question as the screen shows it, or raises ValueError with the fix."""
+    if not isinstance(parts, list) or not 0 < len(parts) <= _MAX_PARTS:
+        raise ValueError("give a list of 1 to 16 parts")
+    words = []
+    size = 0
+    for part in parts:
+        if not isinstance(part, dict) or not all(_is_text(value) for value in part.values()):
+            raise ValueError("each part must be an object of strings, none blank")
+        kind = part.get("type")
+        if kind not in modalities:
+            raise ValueError("a part's type must be one of: " + ", ".join(modalities))
+        if sorted(part) != (["text", "type"] if kind == "text" else _FILE_KEYS):
+            raise ValueError("give type and text, or type, contentRef and mimeType; no inline data")
+        reference = part.get("contentRef", "").strip().lower()
+        if "://" in reference or reference.startswith(("data:", "//")):
+            raise ValueError(
+                "contentRef takes a reference from the file service, not a URL or data"
+            )
+        size += sum(len(value) for value in part.values())
+        words.append(part.get("text") or "[%s]" % kind)
+    if size > _MAX_CHARACTERS:
+        raise ValueError("the question is too long: keep it to 8,000 characters")
+    return " ".join(words)
+
+
+def _is_text(value: object) -> bool:
+    return isinstance(value, str) and bool(value.strip()) and "\0" not in value

@@ -1,0 +1,1 @@
+"""Bytes in, bytes out: JSON read into fixed slots and written from them."""
