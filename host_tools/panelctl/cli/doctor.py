@@ -1,0 +1,15 @@
+import typer
+
+from panelctl import terminal
+from panelctl.cli.options import Port
+from panelctl.device import checkup
+
+
+def command(port: Port = None) -> None:
+    """Check port, firmware, panel, Wi-Fi, DNS, broker, login and session, in that order."""
+    for finding in checkup.findings(port):
+        verdict, style = ("ok  ", "green") if finding.passed else ("FAIL", "red")
+        terminal.say(verdict, style, end=" ")
+        terminal.say(f"{finding.step:<8} {finding.detail}")
+        if not finding.passed:
+            raise typer.Exit(1)

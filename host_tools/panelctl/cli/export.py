@@ -1,0 +1,24 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from panelctl import paths, terminal
+from panelctl.cli.options import DEFAULT_CONFIG, BoardName, ConfigFile, Font
+from panelctl.device import boards, bundle
+from panelctl.device import config as device_config
+
+
+def command(
+    board: BoardName = boards.DEFAULT_BOARD,
+    config: ConfigFile = DEFAULT_CONFIG,
+    font: Font = None,
+    out: Annotated[Path, Option(help="Where panel/ and main.py go.")] = Path("build/export"),
+) -> None:
+    """Write the settings and glyphs as files, for firmware installed with mip or frozen in."""
+    data = bundle.data(boards.load(board), device_config.load(config), font)
+    for name, content in data.files().items():
+        paths.write_atomically(out / "panel" / name, content, private=True)
+    if not (out / "main.py").exists():
+        paths.write_atomically(out / "main.py", bundle.main_script())
+    terminal.say(f"Copy them to the board with: mpremote cp -r {out / 'panel'} {out / 'main.py'} :")

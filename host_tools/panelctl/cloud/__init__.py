@@ -1,0 +1,1 @@
+"""The local platform: a strict stand-in for the UnitedRhino cloud."""

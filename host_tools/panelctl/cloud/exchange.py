@@ -1,0 +1,68 @@
+"""The record of what passed between the platform and its endpoints."""
+
+import json
+import time
+from dataclasses import dataclass, field
+from typing import Any
+
+from panelctl.cloud.envelope import Message
+
+_SECRET_KEYS = ("executionToken", "password", "device_secret", "token")
+HIDDEN = "(hidden)"
+
+
+@dataclass(frozen=True)
+class Entry:
+    endpoint: str
+    direction: str  # up, from the endpoint, or down
+    route: str  # signaling, message, action, ntp, or any other level of a topic
+    payload: bytes = field(repr=False)
+    time: float = field(default_factory=time.time)
+
+    @property
+    def message(self) -> Message:
+        """Empty if the payload is no JSON object."""
+        try:
+            content = json.loads(self.payload)
+        except (ValueError, RecursionError):
+            return {}
+        return content if isinstance(content, dict) else {}
+
+    @property
+    def method(self) -> str:
+        return str(self.message.get("method", "(malformed)"))
+
+    def shown(self) -> Message:
+        """The message without its secrets. One that cannot be parsed could hide them anywhere."""
+        try:
+            return dict(_redact(self.message)) or {"bytes": len(self.payload)}
+        except RecursionError:
+            return {"bytes": len(self.payload)}
+
+    def describe(self, width: int = 200) -> str:
+        shown = self.shown()
+        body = json.dumps(shown.get("params", shown.get("data", shown)), ensure_ascii=False)
+        code = f" {shown['code']}" if "code" in shown else ""
+        line = f"{'->' if self.direction == 'up' else '<-'} {self.method}{code} {body}"
+        return line if len(line) <= width else line[: width - 1] + "…"
+
+
+@dataclass(frozen=True)
+class Violation:
+    """Something that an endpoint did against the contract."""
+
+    endpoint: str
+    problem: str
+    entry: Entry | None = None
+
+    def __str__(self) -> str:
+        evidence = f"\n    {self.entry.describe()}" if self.entry else ""
+        return f"{self.endpoint}: {self.problem}{evidence}"
+
+
+def _redact(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {
+            key: HIDDEN if key in _SECRET_KEYS else _redact(item) for key, item in value.items()
+        }
+    return [_redact(item) for item in value] if isinstance(value, list) else value

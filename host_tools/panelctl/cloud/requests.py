@@ -1,0 +1,122 @@
+"""The `params` of each request, as the spec defines them."""
+
+import re
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic.alias_generators import to_camel
+
+from panelctl.cloud import envelope
+
+Modality = Literal["text", "image", "audio", "video", "file"]
+
+
+def _is_id(value: str) -> str:
+    if not envelope.is_id(value):
+        raise ValueError("must be 1 to 128 bytes, with no control character")
+    return value
+
+
+def _is_reference(value: str) -> str:
+    if re.match(r"\s*(data:|//)|.*://", value, re.IGNORECASE):
+        raise ValueError("must come from the file service, and be no URL or inline data")
+    return value
+
+
+Id = Annotated[str, AfterValidator(_is_id)]
+Count = Annotated[int, Field(ge=0)]
+NotBlank = Annotated[str, Field(pattern=r"\S")]
+
+
+class Params(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, alias_generator=to_camel)
+
+
+SomeParams = TypeVar("SomeParams", bound=Params)
+
+
+class FrontendTool(Params):
+    name: Id
+    interaction_type: str
+    schema_revision: Annotated[int, Field(ge=1)]
+
+
+class _Offer(Params):
+    input_modalities: list[Modality] = []
+    output_modalities: list[Modality] = []
+    frontend_tools: list[FrontendTool] = []
+
+
+class CapabilityReport(_Offer):
+    revision: Annotated[int, Field(ge=1)]
+    purposes: list[str]
+    transports: list[str]
+    features: list[str]
+
+
+class SessionCreate(_Offer):
+    purpose: str
+    transport: str
+    tracks: list[Any]
+
+
+class SessionEnd(Params):
+    reason: Literal["userStopped", "userHangup"]
+
+
+class SessionSync(Params):
+    endpoint_epoch: Count
+    last_event_seq: Count
+    last_message_seq: Count
+    media_revision: Count
+
+
+class TextPart(Params):
+    type: Literal["text"]
+    text: NotBlank
+
+
+class FilePart(Params):
+    type: Literal["image", "audio", "video", "file"]
+    content_ref: Annotated[NotBlank, AfterValidator(_is_reference)]
+    mime_type: NotBlank
+
+
+class InputSend(Params):
+    input_id: Id
+    contents: Annotated[
+        list[Annotated[TextPart | FilePart, Field(discriminator="type")]],
+        Field(min_length=1, max_length=16),
+    ]
+    output_modalities: Annotated[list[Modality], Field(min_length=1)]
+
+    @property
+    def text(self) -> str:
+        return " ".join(part.text for part in self.contents if isinstance(part, TextPart))
+
+
+class RespCancel(Params):
+    resp_id: Id
+
+
+class ToolCallSubmit(Params):
+    resp_id: Id
+    tool_call_id: Id
+    execution_token: Id
+    status: Literal["succeeded", "failed", "unknown"]
+    result: dict[str, Any]
+
+    @model_validator(mode="after")
+    def _failure_gives_only_a_reason(self) -> Self:
+        has_reason = self.result.keys() == {"reason"} and envelope.is_id(self.result["reason"])
+        if self.status != "succeeded" and not has_reason:
+            raise ValueError("the result of a call that did not succeed must be a reason alone")
+        return self
+
+
+def parse(model: type[SomeParams], params: object) -> SomeParams:
+    try:
+        return model.model_validate(params)
+    except ValidationError as error:
+        first = error.errors()[0]
+        envelope.malformed(f"{'.'.join(map(str, ('params', *first['loc'])))}: {first['msg']}")

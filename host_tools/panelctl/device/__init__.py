@@ -1,0 +1,1 @@
+"""Real boards: their files, their firmware bundle and their serial port."""

@@ -1,0 +1,53 @@
+"""What each ESP32 chip and MicroPython image allows."""
+
+from dataclasses import dataclass, field
+
+MICROPYTHON_VERSION = (1, 29)
+_SPI_SOURCE_HZ = 80_000_000
+
+
+@dataclass(frozen=True)
+class Chip:
+    pins: frozenset[int]
+    reserved: dict[str, range | tuple[int, ...]]  # by what has them
+    spi_ids: tuple[int, ...]
+    flash_offset: int
+    images: dict[str, range]  # each with the pins that it gives to PSRAM
+    input_only: range = range(0)
+    direct_spi_pins: dict[int, tuple[int, int, int]] = field(default_factory=dict)
+    indirect_spi_hz: int = _SPI_SOURCE_HZ
+
+
+CHIPS = {
+    "esp32": Chip(
+        pins=frozenset(range(40)) - {24, 28, 29, 30, 31},
+        reserved={"the flash chip": range(6, 12), "the serial console": (1, 3)},
+        spi_ids=(1, 2),
+        flash_offset=0x1000,
+        images={"ESP32_GENERIC": range(0), "ESP32_GENERIC-SPIRAM": range(16, 18)},
+        input_only=range(34, 40),
+        direct_spi_pins={1: (14, 13, 12), 2: (18, 23, 19)},
+        indirect_spi_hz=_SPI_SOURCE_HZ // 3,
+    ),
+    "esp32s3": Chip(
+        pins=frozenset(range(49)) - {22, 23, 24, 25},
+        reserved={"the flash chip": range(26, 33), "USB": (19, 20)},
+        spi_ids=(1, 2),
+        flash_offset=0,
+        images={"ESP32_GENERIC_S3": range(0), "ESP32_GENERIC_S3-SPIRAM_OCT": range(33, 38)},
+    ),
+    "esp32c6": Chip(
+        pins=frozenset(range(31)),
+        reserved={"the flash chip": range(24, 31), "USB": (12, 13)},
+        spi_ids=(1,),
+        flash_offset=0,
+        images={"ESP32_GENERIC_C6": range(0)},
+    ),
+}
+
+
+def actual_spi_hz(requested_mhz: float) -> int:
+    """The chip divides 80 MHz by a whole number, and takes the nearest result."""
+    divisor = max(int(_SPI_SOURCE_HZ / (requested_mhz * 1e6)), 1)
+    candidates = (_SPI_SOURCE_HZ // divisor, _SPI_SOURCE_HZ // (divisor + 1))
+    return min(candidates, key=lambda hz: abs(hz - requested_mhz * 1e6))

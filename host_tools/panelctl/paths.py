@@ -1,0 +1,33 @@
+"""Where panelctl finds its own files, and where it keeps the user's."""
+
+import os
+import tempfile
+from pathlib import Path
+
+import platformdirs
+
+_PACKAGE = Path(__file__).resolve().parent
+# A wheel carries the firmware and boards inside the package; a checkout has them at its top.
+_ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parents[1]
+FIRMWARE = _ROOT / "firmware"
+BOARDS = _ROOT / "boards"
+ONBOARD = _PACKAGE / "onboard"
+
+
+def cache() -> Path:
+    return platformdirs.user_cache_path("panelctl", ensure_exists=True)
+
+
+def registry() -> Path:
+    """The devices that `panelctl serve` lets in."""
+    return platformdirs.user_data_path("panelctl") / "devices.json"
+
+
+def write_atomically(path: Path, content: bytes, *, private: bool = False) -> None:
+    """Readers see the old file or the new. A private one is for its owner alone throughout."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.NamedTemporaryFile(dir=path.parent, prefix=".", delete=False) as file:
+        file.write(content)
+    if not private:
+        os.chmod(file.name, 0o644)
+    os.replace(file.name, path)

@@ -1,0 +1,153 @@
+"""The local platform as a test wants it: one device, and replies that the test writes."""
+
+import asyncio
+import queue
+import secrets
+from collections.abc import Callable
+from typing import Any
+
+from panelctl.cloud import envelope
+from panelctl.cloud.device import Device
+from panelctl.cloud.envelope import Message
+from panelctl.cloud.exchange import Entry
+from panelctl.cloud.gate import NetworkFault
+from panelctl.cloud.platform import Platform
+from panelctl.cloud.reply import THEME_TOOL, Reply
+from panelctl.errors import WaitTimeoutError
+
+_PATIENCE_SECONDS = 10
+
+
+class Stage(Platform):
+    """The `platform` fixture. Its device is the one registered last."""
+
+    @property
+    def device(self) -> Device:
+        return list(self.devices.values())[-1]
+
+    def script(
+        self, prompt: Callable[[], object], timeout: float = _PATIENCE_SECONDS
+    ) -> "ScriptedReply":
+        """Calls `prompt` to make the device ask, and returns the reply, open and empty."""
+        holder = _Holder()
+        usual, self.terms.responder = self.terms.responder, holder
+        mark = self.exchange.mark()
+        try:
+            prompt()
+            return ScriptedReply(self, holder.replies.get(timeout=timeout), mark)
+        except queue.Empty:
+            raise WaitTimeoutError(
+                f"The device asked nothing in {timeout:g} s.{self.tail()}"
+            ) from None
+        finally:
+            self.terms.responder = usual
+
+    def send(self, route: str, message: Message | bytes, *, retain: bool = False) -> None:
+        """Sends the device anything at all."""
+        payload = message if isinstance(message, bytes) else envelope.encode(message)
+        self.publish(self.device.identity, route, payload, retain=retain)
+
+    def act(self, name: str, params: Message | None = None) -> Message:
+        """Sends a thing-model action, and returns the device's actionReply."""
+        return self.run(self.device.send_action(name, params or {}))
+
+    def settle(self) -> None:
+        """Returns once this project's agent has dealt with all that was sent before."""
+        mark, token = self.exchange.mark(), secrets.token_hex(4)
+        self.send("action", {"msgToken": token, "method": "action", "actionID": "noSuchAction"})
+        self.expect(
+            lambda entry: entry.direction == "up" and entry.message.get("msgToken") == token, mark
+        )
+
+    def expect(
+        self, wanted: Callable[[Entry], bool], since: int, timeout: float = _PATIENCE_SECONDS
+    ) -> Entry:
+        found = self.exchange.find(wanted, since, timeout)
+        if not found:
+            raise WaitTimeoutError(
+                f"The expected message did not come in {timeout:g} s.{self.tail()}"
+            )
+        return found[0]
+
+    def wait_for(self, method: str, since: int, timeout: float = _PATIENCE_SECONDS) -> Entry:
+        """The first message with this method, either way, since a mark of the exchange."""
+        return self.expect(lambda entry: entry.method == method, since, timeout)
+
+    def received(self, method: str, since: int = 0) -> list[Entry]:
+        entries = self.exchange.since(since)
+        return [entry for entry in entries if entry.direction == "up" and entry.method == method]
+
+    def restore(self) -> None:
+        """Undoes every disturbance, for the next test."""
+        self.set_fault(NetworkFault.NONE)
+        self.gate.delay_seconds = 0
+        self.device.refusals.clear()
+        self.device.unanswered.clear()
+        self.device.tells_time = True
+        vars(self.terms).update(vars(type(self.terms)()))
+
+
+class ScriptedReply:
+    def __init__(self, stage: Stage, reply: Reply, mark: int) -> None:
+        self.id = reply.id
+        self.question = reply.question
+        self.session_id = reply.conversation.id
+        self._stage = stage
+        self._reply = reply
+        self._mark = mark
+
+    def envelope(self, method: str, **data: Any) -> Message:
+        """An event of this reply under the next messageSeq, not yet sent."""
+        self._reply.conversation.message_sequence += 1
+        return {
+            "msgToken": secrets.token_hex(6),
+            "method": method,
+            "sessionId": self.session_id,
+            "messageSeq": self._reply.conversation.message_sequence,
+            "data": {"respId": self.id, **data},
+        }
+
+    def emit(self, method: str, **data: Any) -> Message:
+        event = self.envelope(method, **data)
+        self._stage.send("message", event)
+        return event
+
+    def call(self, theme: str = "dark", **changes: Any) -> Message:
+        """An authorised toolCallExecute, not yet sent. `changes` replace fields of its data."""
+        name, arguments = (
+            changes.pop("name", THEME_TOOL),
+            changes.pop("arguments", {"theme": theme}),
+        )
+        return self.envelope(
+            "toolCallExecute", **self._reply.authorise(name, arguments, **changes).data
+        )
+
+    def execute(self, theme: str = "dark", **changes: Any) -> Message:
+        """Sends a call, and returns the params of its toolCallSubmit."""
+        call = self.call(theme, **changes)
+        self._stage.send("message", call)
+        return self.result_of(call)
+
+    def result_of(self, call: Message, timeout: float = _PATIENCE_SECONDS) -> Message:
+        def is_its_submit(entry: Entry) -> bool:
+            call_id = entry.message.get("params", {}).get("toolCallId")
+            return entry.method == "toolCallSubmit" and call_id == call["data"]["toolCallId"]
+
+        return dict(self._stage.expect(is_its_submit, self._mark, timeout).message["params"])
+
+    def submits(self) -> list[Entry]:
+        return self._stage.received("toolCallSubmit", self._mark)
+
+    def finish(self, status: str = "completed", reason: str | None = None) -> None:
+        self._stage.call(self._reply.finish, status, reason)
+
+
+class _Holder:
+    """A responder that leaves the reply to the test."""
+
+    def __init__(self) -> None:
+        self.replies: queue.Queue[Reply] = queue.Queue()
+
+    async def respond(self, reply: Reply) -> None:
+        self.replies.put(reply)
+        await asyncio.Future()

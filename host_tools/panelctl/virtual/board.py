@@ -1,0 +1,272 @@
+"""A virtual board: it powers the interpreter, resets it, and keeps its folder up to date."""
+
+import io
+import select
+import signal
+import socket
+import subprocess
+import threading
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Self
+
+from filelock import FileLock, Timeout
+from PIL import Image
+
+from panelctl import paths
+from panelctl.device import bundle
+from panelctl.device.boards import Board
+from panelctl.device.config import DeviceConfig
+from panelctl.errors import PanelError
+from panelctl.virtual import control, interpreter, kits
+from panelctl.virtual.chip import MAX_REQUEST, Chip, ChipResetError, ResetCause
+from panelctl.virtual.kits import Kit
+from panelctl.virtual.panel import Panel, PanelFault, memory_size
+from panelctl.virtual.radio import Radio
+from panelctl.virtual.uart import Uart
+
+_START_SECONDS = 20
+_IDLE_SECONDS = 0.02
+_BUSY_SECONDS = 0.0005
+_PICTURE_DELAY_SECONDS = 0.06
+_PRESS_SECONDS = 0.3
+_REQUESTS_PER_TURN = 500
+_ENTER_RAW_REPL = b"\x01"
+_LEFT_RAW_REPL = b"OK\r\n"
+_BOOT_LOADER = b"\r\nets Jul 29 2019 12:21:46\r\n\r\nrst:0x%x,boot:0x13 (SPI_FAST_FLASH_BOOT)\r\n"
+
+
+class VirtualBoard:
+    """Use it as a context manager. `folder` gets `serial`, `flash.bin` and `screen.png`.
+
+    Without a config, a new flash is blank. `kit` is the hardware, if it is not to be the one
+    that the board file is meant for. `speed` makes the board's clock run that much faster.
+    `files` are added to a new flash.
+    """
+
+    def __init__(
+        self,
+        folder: Path,
+        board: Board,
+        config: DeviceConfig | None,
+        *,
+        kit: Kit | None = None,
+        speed: int = 1,
+        files: Mapping[str, bytes] | None = None,
+        font: Path | None = None,
+        heap_bytes: int | None = None,
+    ) -> None:
+        self.folder = folder.absolute()
+        self.board = board
+        self.port = str(self.folder / "serial")
+        self.panel = Panel(kit or kits.for_board(board, memory_size(board.panel.controller)))
+        self.radio = Radio()
+        self.resets: list[ResetCause] = []
+        self._chip = Chip(self.panel, self.radio, speed)
+        self._config = config
+        self._speed = speed
+        self._files = files or {}
+        self._font = font
+        self._heap_bytes = heap_bytes
+        self._lock = threading.RLock()
+        self._stopping = threading.Event()
+        self._failure: Exception | None = None
+        self._picture_due: float | None = None
+
+    def __enter__(self) -> Self:
+        with ExitStack() as stack:
+            self._claim_folder(stack)
+            if not (self.folder / "flash.bin").exists():
+                self._create_flash()
+            self.uart = Uart()
+            stack.callback(self.uart.close)
+            self._control = stack.enter_context(control.listen(self.folder))
+            self._start(ResetCause.POWER_ON)
+            stack.callback(self._kill)
+            self._save_picture()
+            thread = threading.Thread(target=self._run, daemon=True)
+            thread.start()
+            stack.callback(thread.join)
+            stack.callback(self._stopping.set)
+            self._wait_until_usable()
+            Path(self.port).symlink_to(self.uart.port_name)
+            self._cleanup = stack.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cleanup.close()
+
+    def wait(self) -> None:
+        """Returns never; raises if the board cannot go on."""
+        self._stopping.wait()
+        raise PanelError(f"The virtual board stopped: {self._failure}")
+
+    def glass(self) -> Image.Image:
+        """What a person would see."""
+        with self._settled():
+            return self.panel.glass()
+
+    def set_fault(self, fault: PanelFault | str) -> None:
+        with self._settled():
+            self.panel.set_fault(PanelFault(fault))
+
+    def press(self, number: int = 1) -> None:
+        """Presses and releases one of the board file's buttons, counted from 1."""
+        self._chip.pressed.add(self.board.buttons[number - 1])
+        time.sleep(_PRESS_SECONDS)
+        self._chip.pressed.clear()
+        time.sleep(_PRESS_SECONDS / 2)
+
+    def cut_power(self, *, again_at_write: int = -1) -> None:
+        """Kills the board and starts it. The power can fail again, half-way through a write."""
+        with self._lock:
+            self._restart(ResetCause.POWER_ON, again_at_write=again_at_write)
+
+    @contextmanager
+    def _settled(self) -> Iterator[None]:
+        with self._lock:
+            self._serve_chip()
+            yield
+
+    def _claim_folder(self, stack: ExitStack) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        try:
+            stack.enter_context(FileLock(self.folder / ".lock", timeout=0, thread_local=False))
+        except Timeout:
+            raise PanelError(
+                f"A virtual board already runs in {self.folder}. Use another."
+            ) from None
+        for name in ("serial", control.NAME):
+            (self.folder / name).unlink(missing_ok=True)
+            stack.callback((self.folder / name).unlink, missing_ok=True)
+
+    def _create_flash(self) -> None:
+        files = {}
+        if self._config:
+            files = interpreter.installed_files(bundle.data(self.board, self._config, self._font))
+        interpreter.create_flash(self.folder / "flash.bin", {**files, **self._files})
+
+    def _wait_until_usable(self) -> None:
+        deadline = time.monotonic() + _START_SECONDS
+        while not self._chip.ready and len(self.resets) == 1:
+            if self._stopping.wait(0.005) or time.monotonic() > deadline:
+                raise PanelError(f"The virtual board did not start: {self._failure}")
+
+    def _start(self, cause: ResetCause, *, run_main: bool = True, again_at_write: int = -1) -> None:
+        self.resets.append(cause)
+        self._chip.reset(cause)
+        self.uart.prepare_console(keep_input=cause == ResetCause.SOFT)
+        if cause != ResetCause.SOFT:
+            self.uart.print(_BOOT_LOADER % cause)
+        self._harness, far_end = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        self._harness.setblocking(False)
+        arguments = [self.folder / "flash.bin", far_end.fileno(), self._speed, int(cause)]
+        arguments += [self.panel.kit.chip, int(run_main), again_at_write]
+        command = interpreter.board_command(arguments, self._heap_bytes)
+        # A new session that opens the pty is controlled by it: Ctrl-C on the wire interrupts the
+        # interpreter, and it is hung up on if this process dies.
+        with far_end:
+            self._process = subprocess.Popen(
+                ["/bin/sh", "-c", 'exec "$@" <>"$0" >&0 2>&0', self.uart.console_name, *command],
+                env=interpreter.environment(interpreter.standins()),
+                cwd=interpreter.standins(),
+                pass_fds=[far_end.fileno()],
+                start_new_session=True,
+            )
+
+    def _kill(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        self._harness.close()
+
+    def _restart(
+        self, cause: ResetCause, *, run_main: bool = True, again_at_write: int = -1
+    ) -> None:
+        self._kill()
+        self.uart.pass_output()
+        self._start(cause, run_main=run_main, again_at_write=again_at_write)
+
+    def _run(self) -> None:
+        try:
+            while not self._stopping.is_set():
+                self._turn()
+        except Exception as error:
+            self._failure = error
+            self._stopping.set()
+
+    def _turn(self) -> None:
+        uart = self.uart
+        sources: list[int | socket.socket] = [
+            self._harness,
+            uart.inside,
+            uart.outside,
+            self._control,
+        ]
+        ready: list[int | socket.socket] = []
+        with suppress(ValueError, OSError):  # another thread has just cut the power
+            wait = _BUSY_SECONDS if uart.has_waiting_input() else _IDLE_SECONDS
+            ready, _, _ = select.select(sources, [], [], wait)
+        with self._lock:
+            self._serve_chip()
+            if uart.inside in ready:
+                uart.pass_output()
+            if uart.outside in ready:
+                uart.take_input()
+            if self._chip.ready:
+                uart.deliver_input()
+            if self._control in ready:
+                control.serve_one(self._control, self.set_fault)
+            if self.panel.changed and self._picture_due is None:
+                self._picture_due = time.monotonic() + _PICTURE_DELAY_SECONDS
+            if self._picture_due and time.monotonic() >= self._picture_due:
+                self._save_picture()
+
+    def _serve_chip(self) -> None:
+        try:
+            for _ in range(_REQUESTS_PER_TURN):
+                request = self._harness.recv(MAX_REQUEST)
+                if not request:
+                    raise ConnectionResetError
+                if answer := self._chip.handle(request):
+                    self._harness.send(answer)
+        except BlockingIOError:
+            pass
+        except ConnectionError:
+            self._interpreter_ended()
+        except ChipResetError as reset:
+            self._reset(reset)
+        try:
+            self._chip.check_watchdog()
+        except ChipResetError as reset:
+            self._reset(reset)
+
+    def _reset(self, reset: ChipResetError) -> None:
+        self.uart.pass_output()
+        self.uart.print(reset.banner.encode())
+        self._restart(reset.cause)
+
+    def _interpreter_ended(self) -> None:
+        """The unix port exits where a board would soft-reset."""
+        code = self._process.wait()
+        self.uart.pass_output()
+        if not self._chip.ready:
+            raise PanelError(f"MicroPython ended while starting: {self.uart.last_output!r}")
+        if code == -signal.SIGINT:  # Ctrl-C fell between two programs
+            self._restart(ResetCause.SOFT, run_main=False)
+        elif code < 0:
+            self._reset(ChipResetError(ResetCause.HARD, "Guru Meditation Error: Core 1 panic'ed"))
+        else:
+            was_raw = self.uart.last_output.endswith(_LEFT_RAW_REPL)
+            self.uart.print(b"MPY: soft reboot\r\n")
+            self._restart(ResetCause.SOFT, run_main=not was_raw)
+            if was_raw:
+                self.uart.inject(_ENTER_RAW_REPL)
+
+    def _save_picture(self) -> None:
+        self.panel.changed = False
+        self._picture_due = None
+        content = io.BytesIO()
+        self.panel.glass().save(content, "PNG", compress_level=1)
+        paths.write_atomically(self.folder / "screen.png", content.getvalue())

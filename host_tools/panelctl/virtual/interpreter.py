@@ -1,0 +1,96 @@
+"""Starts the real MicroPython that a virtual board runs on, and makes its flash."""
+
+import functools
+import hashlib
+import platform
+import subprocess
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from filelock import FileLock
+
+from panelctl import paths, toolchain
+from panelctl.device import bundle
+from panelctl.errors import PanelError
+
+_STANDINS = Path(__file__).parent / "standins"
+# Room for the stand-ins, and for an ESP32's first heap doubled once. Wide pointers take more.
+_HEAP_BYTES = {"x86": 150_000, "x64": 270_000}
+
+
+@functools.cache
+def architecture() -> str:
+    if (platform.system(), platform.machine()) != ("Linux", "x86_64"):
+        raise PanelError(
+            "The virtual board needs Linux on x86-64 (WSL will do): elsewhere MicroPython's unix "
+            "port lacks viper or the ptys differ. Real boards work from this machine."
+        )
+    version = run("-c", "import sys; print(sys.implementation._mpy)")
+    return bundle.architecture(int(version))
+
+
+def run(*arguments: str, timeout: float = 120) -> str:
+    """Runs MicroPython to its end, and returns what it printed."""
+    done = subprocess.run(
+        [toolchain.micropython(), *arguments],
+        env=environment(None),
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        timeout=timeout,
+    )
+    if done.returncode:
+        raise PanelError(f"MicroPython failed:\n{done.stdout}{done.stderr}")
+    return done.stdout
+
+
+def environment(library: Path | None) -> dict[str, str]:
+    return {"MICROPYPATH": f"{library or ''}:.frozen", "TZ": "UTC"}
+
+
+def board_command(arguments: list[object], heap_bytes: int | None) -> list[str]:
+    """See standins/power_on.py for the arguments."""
+    heap = f"heapsize={heap_bytes or _HEAP_BYTES[architecture()]}"
+    script = "import power_on; power_on.boot(globals())"
+    return [str(toolchain.micropython()), "-X", heap, "-i", "-c", script, *map(str, arguments)]
+
+
+@functools.cache
+def standins() -> Path:
+    """A folder with the stand-ins and umqtt, compiled, so that they take little of the heap."""
+    sources = {source.stem: source for source in _STANDINS.glob("*.py")}
+    sources["umqtt/simple"] = toolchain.umqtt()
+    digest = hashlib.sha256(b"".join(sources[name].read_bytes() for name in sorted(sources)))
+    folder = paths.cache() / f"standins-{architecture()}-{digest.hexdigest()[:16]}"
+    with FileLock(f"{folder}.lock"):
+        for name, source in sources.items():
+            target = folder / f"{name}.mpy"
+            if not target.exists():
+                paths.write_atomically(target, bundle.compile_file(source, architecture()))
+    return folder
+
+
+def create_flash(path: Path, files: Mapping[str, bytes]) -> None:
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        root, image = Path(folder, "root"), Path(folder, "flash.bin")
+        root.mkdir()
+        for name, content in files.items():
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            (root / name).write_bytes(content)
+        script = (
+            "import sys; sys.path.append(sys.argv[3]); import flash; flash.create(*sys.argv[1:3])"
+        )
+        run("-X", "heapsize=16M", "-c", script, str(image), str(root.absolute()), str(standins()))
+        image.chmod(0o600)  # it holds the device's secret
+        image.replace(path)
+
+
+def installed_files(data: bundle.Data) -> dict[str, bytes]:
+    """A flash as `panelctl flash` leaves it."""
+    package = bundle.package(architecture())
+    return {
+        "main.py": bundle.main_script(),
+        **{f"lib/rhinopanel/{name}": content for name, content in package.items()},
+        **{f"panel/{name}": content for name, content in data.files().items()},
+    }

@@ -1,0 +1,196 @@
+"""`machine` as an ESP32 has it. The chip's state is on the host, where it outlives a soft reset.
+
+Methods with many arguments are native, as bytecode would take a large frame from the heap.
+"""
+
+import errno
+import sys
+
+import esp_time
+import harness
+import micropython
+from micropython import const
+
+PWRON_RESET = const(1)
+HARD_RESET = const(2)
+WDT_RESET = const(3)
+SOFT_RESET = const(5)
+
+_KEEP = const(-1)
+_NO_PIN = const(0xFF)
+_DEFAULT_PIN = const(0xFE)
+_SOFTWARE_BUS = const(0)
+_FEED_EVERY_MS = const(200)
+_PIN_ERRORS = (None, "invalid pin", "pin can only be input")
+
+
+def reset() -> None:
+    harness.ask(harness.RESET, 0, 0, 0)
+
+
+def soft_reset() -> None:
+    raise SystemExit
+
+
+def reset_cause() -> int:
+    return int(sys.argv[4])
+
+
+def freq() -> int:
+    return 160_000_000
+
+
+class Pin:
+    IN = 1
+    OUT = 3
+    PULL_DOWN = 1
+    PULL_UP = 2
+
+    def __init__(self, number: int, mode=None, pull=_KEEP, *, value=None) -> None:
+        self.number = number
+        self.init(mode, pull, value=value)
+
+    @micropython.native
+    def init(self, mode=None, pull=_KEEP, *, value=None) -> None:
+        if value is not None:
+            self(value)
+        error = harness.ask(harness.PIN_SET_UP, self.number, mode or 0, pull or 0)
+        if error:
+            raise ValueError(_PIN_ERRORS[error])
+
+    def __call__(self, level=None):
+        if level is None:
+            return harness.ask(harness.PIN_READ, self.number, 0, 0)
+        harness.tell(harness.PIN_WRITE, self.number, bool(level), 0)
+        return None
+
+    value = __call__
+
+    def on(self) -> None:
+        self(1)
+
+    def off(self) -> None:
+        self(0)
+
+
+class PWM:
+    def __init__(self, pin: Pin, *, freq: int = 5_000, duty_u16: int = 32_768) -> None:
+        harness.tell(harness.PWM, pin.number, duty_u16, 0)
+
+
+def _pack_pins(*pins) -> int:
+    numbers = [_NO_PIN if pin is None else getattr(pin, "number", pin) for pin in pins]
+    return sum(number << 8 * index for index, number in enumerate(numbers))
+
+
+class _SerialBus:
+    _id = _SOFTWARE_BUS
+    _open = True
+
+    @micropython.native
+    def write(self, content) -> None:
+        for start in range(0, self._check(content), harness.PIECE_SIZE):
+            harness.load(content, start, len(content))
+            harness.tell(harness.SPI_WRITE, self._id, 0, 0)
+
+    @micropython.native
+    def readinto(self, answer) -> None:
+        for start in range(0, self._check(answer), harness.ANSWER_SIZE):
+            end = min(start + harness.ANSWER_SIZE, len(answer))
+            harness.ask(harness.SPI_READ, self._id, end - start, 0)
+            harness.unload(answer, start, end)
+
+    def _check(self, buffer) -> int:
+        if not self._open:
+            raise OSError("transfer on deinitialized SPI")
+        if not len(buffer):
+            raise ValueError("buffer too short")
+        return len(buffer)
+
+    def _claim_pins(self) -> None:
+        self._open = True
+        harness.tell(harness.SPI_OPEN, self._id | self._mode << 8, self._hz, self._pins)
+
+
+class SPI(_SerialBus):
+    def __init__(
+        self,
+        bus: int,
+        baudrate: int = 500_000,
+        *,
+        polarity: int = 0,
+        phase: int = 0,
+        sck=_DEFAULT_PIN,
+        mosi=_DEFAULT_PIN,
+        miso=_DEFAULT_PIN,
+    ) -> None:
+        if bus not in ((1,) if sys.argv[5] == "esp32c6" else (1, 2)):
+            raise ValueError("SPI(%d) doesn't exist" % bus)
+        self._id = bus
+        self._mode = polarity << 1 | phase
+        self._pins = _pack_pins(sck, mosi, miso)
+        self.init(baudrate)
+
+    def init(self, baudrate: int | None = None) -> None:
+        self._hz = baudrate or self._hz
+        self._claim_pins()
+
+    def deinit(self) -> None:
+        self._open = False
+        harness.tell(harness.SPI_CLOSE, self._id, 0, 0)
+
+
+class SoftSPI(_SerialBus):
+    def __init__(self, baudrate=500_000, *, polarity=0, phase=0, sck, mosi, miso) -> None:
+        self._hz = baudrate
+        self._mode = polarity << 1 | phase
+        self._pins = _pack_pins(sck, mosi, miso)
+        self.init()
+
+    def init(self) -> None:
+        self._claim_pins()
+
+
+class I2C:
+    def __init__(self, bus: int, *, scl: Pin, sda: Pin, freq: int = 400_000) -> None:
+        self._pins = _pack_pins(scl, sda)
+
+    def writeto(self, address: int, content) -> int:
+        harness.load(content, 0, len(content))
+        return self._transfer(harness.I2C_WRITE, address, 0)
+
+    def writevto(self, address: int, pieces) -> int:
+        index = 0
+        while index < len(pieces):
+            harness.load(pieces[index], 0, len(pieces[index]))
+            index += 1
+        return self._transfer(harness.I2C_WRITE, address, 0)
+
+    def readfrom_into(self, address: int, answer) -> None:
+        self._transfer(harness.I2C_READ, address, len(answer))
+        harness.unload(answer, 0, len(answer))
+
+    def _transfer(self, operation: int, address: int, size: int) -> int:
+        acknowledged = harness.ask(operation, self._pins, address, size)
+        if not acknowledged:
+            raise OSError(errno.ENODEV)
+        return acknowledged - 1
+
+
+class WDT:
+    def __init__(self, id: int = 0, timeout: int = 5_000) -> None:
+        self._fed_at = esp_time.ticks_ms()
+        harness.ask(harness.WATCHDOG, timeout, 0, 0)
+
+    def feed(self) -> None:
+        """On the chip this costs nothing, so most feeds are not passed on."""
+        now = esp_time.ticks_ms()
+        if esp_time.ticks_diff(now, self._fed_at) >= _FEED_EVERY_MS:
+            self._fed_at = now
+            harness.tell(harness.WATCHDOG, 0, 0, 0)
+
+
+class RTC:
+    def datetime(self, moment: tuple) -> None:
+        year, month, day, _, hour, minute, second, _ = moment
+        esp_time.set_time(esp_time.mktime((year, month, day, hour, minute, second, 0, 0)))

@@ -1,0 +1,104 @@
+"""`socket` as an ESP32 has it, on top of the host's.
+
+Addresses are tuples, a lookup blocks, writes that do not block come up short, `setblocking`
+erases a timeout, and there are only ten sockets.
+"""
+
+import errno
+import io
+import select
+import socket as host
+
+import esp_network
+import esp_time
+import harness
+from micropython import const
+
+AF_INET = host.AF_INET
+SOCK_STREAM = host.SOCK_STREAM
+SOCK_DGRAM = host.SOCK_DGRAM
+IPPROTO_TCP = const(6)
+TCP_NODELAY = const(1)
+
+_MAX_SOCKETS = const(10)
+_SEGMENT_SIZE = const(1440)
+_SEND_BUFFER = const(5760)
+_SO_SNDBUF = const(7)
+_NO_SUCH_HOST = const(-202)
+_IOCTL_POLL = const(3)
+_IOCTL_CLOSE = const(4)
+_IOCTL_FILE_NUMBER = const(10)
+
+_open_sockets = 0
+
+
+def getaddrinfo(name: str, port: int, family: int = 0, kind: int = 0) -> list:
+    if not name.replace(".", "").isdigit():
+        stall_ms, name = harness.ask_text(harness.LOOK_UP, 0, name)
+        esp_time.sleep_ms(stall_ms)
+        if not name:
+            raise OSError(_NO_SUCH_HOST)
+    return [(AF_INET, kind or SOCK_STREAM, 0, "", (name, port))]
+
+
+def _route(address: tuple) -> bytes:
+    if not esp_network.WLAN().isconnected():
+        raise OSError(errno.EHOSTUNREACH)
+    return host.getaddrinfo(*getaddrinfo(*address)[0][-1])[0][-1]
+
+
+class socket(io.IOBase):  # noqa: N801
+    def __init__(self, family: int = AF_INET, kind: int = SOCK_STREAM) -> None:
+        global _open_sockets
+        if _open_sockets == _MAX_SOCKETS:
+            raise OSError(errno.ENOBUFS)
+        _open_sockets += 1
+        self._host = host.socket(family, kind)
+        self._host.setsockopt(host.SOL_SOCKET, _SO_SNDBUF, _SEND_BUFFER)
+        self._poller = select.poll()
+        self._poller.register(self._host)
+        self._blocking = True
+        self.read = self._host.read
+        self.readinto = self._host.readinto
+        self.setsockopt = self._host.setsockopt
+
+    def connect(self, address: tuple) -> None:
+        self._host.connect(_route(address))
+
+    def sendto(self, content: bytes, address: tuple) -> int:
+        return self._host.sendto(content, _route(address))
+
+    def settimeout(self, seconds: float | None) -> None:
+        self._blocking = seconds != 0
+        self._host.settimeout(seconds and seconds / harness.speed)
+
+    def setblocking(self, blocking: bool) -> None:
+        self.settimeout(None if blocking else 0)
+
+    def write(self, content, first: int | None = None, second: int | None = None) -> int | None:
+        """Takes the content alone, with a size, or with a start and a size."""
+        if second is None:
+            second = len(content) if first is None else first
+            first = 0
+        if not self._blocking and second > _SEGMENT_SIZE:
+            second = _SEGMENT_SIZE
+        return self._host.write(content, first, second)
+
+    def close(self) -> None:
+        global _open_sockets
+        if self._poller:
+            self._poller = None
+            self._host.close()
+            _open_sockets -= 1
+
+    def ioctl(self, request: int, argument: int) -> int:
+        if request == _IOCTL_FILE_NUMBER:
+            return self._host.fileno()
+        if request == _IOCTL_CLOSE:
+            self.close()
+            return 0
+        if request != _IOCTL_POLL:
+            return -errno.EINVAL
+        for _, events in self._poller.ipoll(0):  # TLS polls the socket under it this way
+            return events & (argument | select.POLLERR | select.POLLHUP)
+        return 0

@@ -1,0 +1,44 @@
+"""Turns the unix port into a board, then boots as one does: boot.py, main.py, the REPL.
+
+Arguments: flash file, harness descriptor, speed, reset cause, chip, whether to run main.py,
+and the flash write at which the power fails.
+"""
+
+import gc
+import sys
+
+import esp_machine
+import esp_network
+import esp_os
+import esp_socket
+import esp_time
+import flash
+import harness
+import vfs
+
+sys.modules.update(
+    machine=esp_machine,
+    network=esp_network,
+    os=esp_os,
+    socket=esp_socket,
+    usocket=esp_socket,
+    time=esp_time,
+)
+
+
+def boot(main_globals: dict) -> None:
+    import umqtt_adapter  # noqa: F401
+
+    storage = vfs.VfsLfs2(flash.Flash(sys.argv[1], int(sys.argv[7])))
+    vfs.umount("/")
+    vfs.mount(storage, "/")
+    esp_os.chdir("/")
+    sys.path[:] = ["", ".frozen", "/lib"]
+    gc.collect()
+    harness.ask(harness.READY, 0, 0, 0)
+    for script in ("boot.py", "main.py")[: 1 + int(sys.argv[6])]:
+        if script in esp_os.listdir():
+            try:
+                execfile(script, main_globals)  # noqa: F821
+            except (Exception, KeyboardInterrupt) as error:
+                sys.print_exception(error)

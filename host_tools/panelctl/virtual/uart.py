@@ -1,0 +1,91 @@
+"""The board's serial port: a pty for the user, joined to the one that MicroPython runs on."""
+
+import fcntl
+import os
+import select
+import struct
+import termios
+import time
+import tty
+from contextlib import suppress
+
+_INPUT_BUFFER = 260
+# A chip is never descheduled, and this process may be. Only a longer wait loses input.
+_OVERFLOW_GRACE_SECONDS = 1.0
+_READER_GRACE_SECONDS = 0.5
+_CONTROL_C = b"\x03"
+_REMEMBERED_OUTPUT = 400
+
+
+class Uart:
+    def __init__(self) -> None:
+        self.lost_bytes = 0
+        self.last_output = b""
+        # Both far ends stay open here, so users and interpreters can come and go.
+        self.outside, self._port = os.openpty()
+        self.inside, self._console = os.openpty()
+        self.port_name = os.ttyname(self._port)
+        self.console_name = os.ttyname(self._console)
+        tty.setraw(self._port)
+        os.set_blocking(self.outside, False)
+        os.set_blocking(self.inside, False)
+        self._waiting = b""
+        self._moved_at = 0.0
+        self._has_reader = True
+
+    def close(self) -> None:
+        for descriptor in (self.outside, self._port, self.inside, self._console):
+            os.close(descriptor)
+
+    def prepare_console(self, *, keep_input: bool) -> None:
+        """Raw, except that Ctrl-C interrupts a running program."""
+        tty.setraw(self._console, termios.TCSANOW if keep_input else termios.TCSAFLUSH)
+        attributes = termios.tcgetattr(self._console)
+        attributes[tty.LFLAG] = termios.ISIG | termios.NOFLSH
+        attributes[tty.CC][termios.VQUIT] = attributes[tty.CC][termios.VSUSP] = b"\0"
+        termios.tcsetattr(self._console, termios.TCSANOW, attributes)
+        self.last_output = b""
+
+    def has_waiting_input(self) -> bool:
+        return bool(self._waiting)
+
+    def inject(self, content: bytes) -> None:
+        self._waiting = content + self._waiting
+        self._moved_at = time.monotonic()
+
+    def take_input(self) -> None:
+        with suppress(BlockingIOError):
+            if not self._waiting:
+                self._moved_at = time.monotonic()
+            self._waiting += os.read(self.outside, 65536)
+
+    def deliver_input(self) -> None:
+        """Fills the chip's buffer. What finds it full for too long is lost, but for Ctrl-C."""
+        if not self._waiting:
+            return
+        (unread,) = struct.unpack("i", fcntl.ioctl(self._console, termios.FIONREAD, bytes(4)))
+        if unread < _INPUT_BUFFER:
+            written = os.write(self.inside, self._waiting[: _INPUT_BUFFER - unread])
+            self._waiting = self._waiting[written:]
+            self._moved_at = time.monotonic()
+        elif time.monotonic() - self._moved_at > _OVERFLOW_GRACE_SECONDS:
+            if _CONTROL_C in self._waiting:
+                os.write(self.inside, _CONTROL_C)
+            self.lost_bytes += len(self._waiting)
+            self._waiting = b""
+
+    def pass_output(self) -> None:
+        with suppress(BlockingIOError):
+            while content := os.read(self.inside, 65536):
+                self.last_output = (self.last_output + content)[-_REMEMBERED_OUTPUT:]
+                self.print(content)
+
+    def print(self, content: bytes) -> None:
+        """A UART needs no listener: what nobody reads is gone."""
+        while content:
+            patience = _READER_GRACE_SECONDS if self._has_reader else 0
+            self._has_reader = bool(select.select([], [self.outside], [], patience)[1])
+            if not self._has_reader:
+                return
+            with suppress(BlockingIOError):
+                content = content[os.write(self.outside, content) :]
