@@ -118,10 +118,10 @@ class Agent:
 
     def step(self, wait_ms: int = 0) -> None:
         """Does what is due, after waiting up to `wait_ms` for something to do."""
-        wait_ms = min(wait_ms, ticks_diff(self._next_tick, ticks_ms()))
+        wait_ms = 0 if self._screenshot else min(wait_ms, ticks_diff(self._next_tick, ticks_ms()))
         typed = linked = False
-        for stream, _ in self._poller.ipoll(0 if self._screenshot else max(wait_ms, 0)):
-            if stream is sys.stdin:
+        for ready in self._poller.ipoll(max(wait_ms, 0)):
+            if ready[0] is sys.stdin:
                 typed = True
             else:
                 linked = True
@@ -141,6 +141,8 @@ class Agent:
         state = self.state()
         if state != self._presenter.state:
             self._presenter.enter(state)
+        if self._presenter.reply_ended:
+            self._presenter.reply_ended = False
             self._save_theme()
 
     def _tick(self) -> None:

@@ -32,6 +32,7 @@ class Presenter:
         self.step: str | None = None
         self.problem: str | None = None
         self.drops = 0
+        self.reply_ended = False
         self._console = console
         self._screen = screen
         self._drops_to_print = _DROPS_PRINTED_AT_ONCE
@@ -93,6 +94,7 @@ class Presenter:
         event.put("proof", self._screen.proof).send()
 
     def reply_finished(self, status: Slot | str, reason: Slot | str | None) -> None:
+        self.reply_ended = True
         if isinstance(status, str) or slot.holds(status, "failed"):
             self._screen.show_note("No reply. Ask again.", None)
         elif slot.holds(status, "cancelled"):

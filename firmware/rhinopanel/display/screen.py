@@ -70,7 +70,7 @@ class Screen:
     def show_note(self, text: str, detail: Slot | None) -> None:
         slot.fill(self._footer, text)
         if detail:
-            slot.append(self._footer, detail, slot.CONTENT, slot.CONTENT + slot.length(detail))
+            slot.append(self._footer, detail, slot.CONTENT, slot.end(detail))
         self._changed = True
 
     def show_card(self, text: str, is_problem: bool) -> None:
@@ -102,22 +102,21 @@ class Screen:
         """Repaints in a theme, and reads the panel back. Without a match, the old theme stays."""
         previous, self.theme = self.theme, theme
         self.panel.written = False
-        try:
-            if self._repaint():
-                return SUCCEEDED
-            self.panel.restart()
-            if self._repaint():
-                return SUCCEEDED
-        except OSError:
-            pass
+        if self._repaint(False) or (self.panel.written and self._repaint(True)):
+            return SUCCEEDED
         self.theme = previous
         self._forget_drawn()
         return UNKNOWN if self.panel.written else FAILED
 
-    def _repaint(self) -> bool:
-        self._forget_drawn()
-        self._draw()
-        return self.panel.verify()
+    def _repaint(self, restart: bool) -> bool:
+        try:
+            if restart:
+                self.panel.restart()
+            self._forget_drawn()
+            self._draw()
+            return self.panel.verify()
+        except OSError:
+            return False
 
     def _forget_drawn(self) -> None:
         for index in range(len(self._drawn)):
@@ -139,11 +138,13 @@ class Screen:
     def _draw_line(self, index: int) -> None:
         start = self._transcript.starts[index - 1]
         end = self._transcript.starts[index]
-        style = self._card_style if start < self._transcript.card_end else _REPLY
-        if self._is_new(index, self._line_fingerprint(start, end) ^ style):
-            self._row.begin(index, self._themes[self.theme], style)
+        if self._is_new(index, self._line_fingerprint(start, end)):
+            self._row.begin(index, self._themes[self.theme], self._style_at(start))
             self._row.write(self._transcript.text, start, end)
             self.panel.draw(self._row)
+
+    def _style_at(self, position: int) -> int:
+        return self._card_style if position < self._transcript.card_end else _REPLY
 
     def _draw_caption(self, index: int, style: int, text: Slot) -> None:
         row = self._row
@@ -158,10 +159,11 @@ class Screen:
         self.panel.draw(row)
 
     def _write(self, text: Slot) -> None:
-        self._row.write(text, slot.CONTENT, slot.CONTENT + slot.length(text))
+        self._row.write(text, slot.CONTENT, slot.end(text))
 
     def _line_fingerprint(self, start: int, end: int) -> int:
-        return slot.fingerprint(self._transcript.text, start, end, _MULTIPLIER)
+        text = self._transcript.text
+        return slot.fingerprint(text, start, end, _MULTIPLIER) ^ self._style_at(start)
 
     def _is_new(self, index: int, fingerprint: int) -> bool:
         is_new = self._drawn[index] != fingerprint
@@ -170,4 +172,4 @@ class Screen:
 
 
 def _fingerprint(text: Slot) -> int:
-    return slot.fingerprint(text, slot.CONTENT, slot.CONTENT + slot.length(text), _MULTIPLIER)
+    return slot.fingerprint(text, slot.CONTENT, slot.end(text), _MULTIPLIER)

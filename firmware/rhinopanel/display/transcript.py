@@ -54,30 +54,34 @@ class Transcript:
             return  # the pieces already reach further
         elif complete:
             self._length = self._segment_start
-        self._append(text, slot.CONTENT, slot.CONTENT + slot.length(text))
-        if slot.was_cut(text):
-            self._append(_ELLIPSIS, 0, len(_ELLIPSIS))
+        self._append_slot(text)
 
     def lay_out(self) -> None:
         """Fills `starts` with the last lines that fit."""
-        starts = self.starts
-        rows = len(starts) - 1
-        row = position = starts[0] = 0
-        while row < rows or position < self._length:
-            if row == rows:
-                slot.transfer(starts, 0, starts, 2, 2 * len(starts))
-            else:
+        row = position = self.starts[0] = 0
+        while row + 1 < len(self.starts) or position < self._length:
+            if row + 1 < len(self.starts):
                 row += 1
-            starts[row] = position = self._line_end(position)
+            else:
+                self._scroll()
+            self.starts[row] = position = self._line_end(position)
+
+    def _scroll(self) -> None:
+        for row in range(len(self.starts) - 1):
+            self.starts[row] = self.starts[row + 1]
 
     def _line_end(self, start: int) -> int:
         end = self.card_end if start < self.card_end else self._length
         return line_end(self.text, start, end, self._width, self._advances)
 
+    def _append_slot(self, text: Slot) -> None:
+        self._append(text, slot.CONTENT, slot.end(text))
+        if slot.was_cut(text):
+            self._append(_ELLIPSIS, 0, len(_ELLIPSIS))
+
     def _append(self, source: Slot | bytes, start: int, end: int) -> None:
-        excess = self._length + end - start - _CAPACITY
-        if excess > 0:
-            self._forget(excess)
+        if self._length + end - start > _CAPACITY:
+            self._forget(self._length + end - start - _CAPACITY)
         slot.transfer(self.text, self._length, source, start, end)
         self._length += end - start
 

@@ -7,6 +7,7 @@ nothing for a resend, and the protocol above has its own acks.
 from select import POLLIN, POLLOUT
 from time import ticks_diff
 
+import micropython
 from micropython import const
 
 from ..wire import slot
@@ -74,13 +75,9 @@ class Link:
         self.flush()
 
     def flush(self) -> None:
+        self._attempt(Link._write)
         if not self.stream:
             self.outbox.clear()
-            return
-        try:
-            self.outbox.send(self.stream)
-        except (OSError, ValueError) as error:  # mbedTLS refuses a certificate with ValueError
-            self._fail(error)
             return
         # While output is stuck, input stays unread: TCP then slows the sender down.
         events = POLLOUT if self.outbox.length or self._position < self._end else POLLIN
@@ -93,10 +90,7 @@ class Link:
         if self.outbox.length:
             self.flush()
             return
-        try:
-            self._read()
-        except (OSError, ValueError) as error:
-            self._fail(error)
+        self._attempt(Link._read)
         if self.stream and self._receiver.complete:
             self._dispatch()
         self.flush()
@@ -113,9 +107,20 @@ class Link:
             self.outbox.raw(_PINGREQ)
             self.flush()
 
-    def _read(self) -> None:
-        if self.stream and self._position == self._end:
-            count = self.stream.readinto(self._chunk)
+    @micropython.native  # as bytecode, `except ... as` needs a frame from the heap
+    def _attempt(self, operation: "Callable[[Link, socket], None]") -> None:
+        try:
+            if self.stream:
+                operation(self, self.stream)
+        except Exception as error:
+            self._fail(error)
+
+    def _write(self, stream: socket) -> None:
+        self.outbox.send(stream)
+
+    def _read(self, stream: socket) -> None:
+        if self._position == self._end:
+            count = stream.readinto(self._chunk)
             if count == 0:
                 self.drop("broker", "The broker closed the connection.")
             self._position = 0
@@ -142,6 +147,8 @@ class Link:
         return None
 
     def _fail(self, error: Exception) -> None:
+        if not isinstance(error, (OSError, ValueError)):  # mbedTLS and the receiver raise the latter
+            raise error
         cause = str(error).strip()
         if "certificate" in cause.lower():
             self.drop("tls", "The broker's certificate was refused: " + cause)

@@ -44,7 +44,7 @@ class Receiver:
         self.complete = False
         while position < end and not self.complete:
             if self._part == _PAYLOAD or self._part == _TOPIC:
-                position = self._take_run(chunk, position, min(end, position + self._part_left))
+                position = self._take_run(chunk, position, end)
             else:
                 self._take_byte(chunk[position])
                 position += 1
@@ -53,6 +53,7 @@ class Receiver:
         return position
 
     def _take_run(self, chunk: bytearray, start: int, end: int) -> int:
+        end = min(end, start + self._part_left)
         if self._part == _PAYLOAD:
             self._reader.feed(chunk, start, end)
         else:

@@ -48,12 +48,18 @@ def fill(slot: Slot, text: str) -> None:
 
 def text(slot: Slot) -> str:
     """The content as a string. Allocates."""
-    return str(slot[CONTENT : CONTENT + length(slot)], "utf-8")
+    return str(slot[CONTENT : end(slot)], "utf-8")
 
 
 @micropython.viper
 def length(slot: ptr16) -> int:
     return slot[_LENGTH]
+
+
+@micropython.viper
+def end(slot: ptr16) -> int:
+    """The byte at which the content ends."""
+    return CONTENT + slot[_LENGTH]
 
 
 @micropython.viper

@@ -47,7 +47,7 @@ class Writer:
         if isinstance(value, str):
             self._append(value, 0, slot.size_in_bytes(value), True)
         else:
-            self._append(value, slot.CONTENT, slot.CONTENT + slot.length(value), True)
+            self._append(value, slot.CONTENT, slot.end(value), True)
         return self.byte(_QUOTE)
 
     def number(self, value: int) -> "Writer":

@@ -12,6 +12,7 @@ import socket as host
 import esp_network
 import esp_time
 import harness
+import micropython
 from micropython import const
 
 AF_INET = host.AF_INET
@@ -91,6 +92,7 @@ class socket(io.IOBase):  # noqa: N801
             self._host.close()
             _open_sockets -= 1
 
+    @micropython.native
     def ioctl(self, request: int, argument: int) -> int:
         if request == _IOCTL_FILE_NUMBER:
             return self._host.fileno()
