@@ -3,13 +3,13 @@
 It takes a document in chunks cut at any byte, checks it against RFC 8259 and UTF-8, and
 keeps nothing but the fields it was told about. All its state is one bytearray, `memory`:
 
-    registers | chains | key | record, slot | record, slot | ...
+    registers | chains | key | plain bytes | slot, record | slot, record | ...
 
 A record describes one field: its key, the object it belongs to, its kind and its slot.
 Records whose keys have the same length form a chain, so a lookup compares few keys.
 
-`_scan` follows the structure and hands each token to a small scanner. A scanner that runs
-out of input leaves its place in the registers, and goes on from there with the next chunk.
+`feed` follows the structure, and hands the rarer tokens to small scanners. Whichever runs out
+of input leaves its place in the registers, and goes on from there with the next chunk.
 Scanners write what they read at `_OUT`, while that is below `_LIMIT`; for a value that
 nobody wants, the limit is 0.
 """
@@ -24,8 +24,9 @@ if TYPE_CHECKING:
     from viper import object, ptr8, ptr16, ptr32
 
 # Kinds of field.
-ID = const(1)  # a string that must fit
+_MUST_FIT = const(16)
 TEXT = const(2)  # a string that is cut at a character boundary if it does not fit
+ID = const(TEXT | _MUST_FIT)
 NUMBER = const(3)  # plain digits, up to 2**53 - 1
 BOOLEAN = const(4)  # kept as the word true or false
 COMPACT = const(5)  # an object, kept as JSON without white space or needless escapes
@@ -49,19 +50,20 @@ _FIELD = const(5)  # record that the coming or current value belongs to, or 0
 _OUT = const(6)
 _LIMIT = const(7)
 _COMPACT_DEPTH = const(8)  # depth of the object being kept as compact JSON, or 0
-_IN_KEY = const(9)
+_AFTER_STRING = const(9)  # the state that a closing quote leads to
 _STEP = const(10)  # progress through a number, literal, escape or character
 _CODE = const(11)  # a code point, a number's low part, or the range of the next UTF-8 byte
 _HIGH = const(12)  # a high surrogate, or a number's high part
-_LAST_RECORD = const(13)  # the only register that outlives a document
+_LAST_FILLED = const(13)  # the latest record whose slot has been filled
 
 _CHAINS = const(28)  # half-word: the first record for each key length
-_KEY = const(100)  # byte: the key being read, and one more to tell a longer one
-_FIRST_RECORD = const(124)
+_KEY = const(100)  # byte: the key being read, and a word to spare
+_IS_PLAIN = const(124)  # byte: for each byte, whether it stands for itself in a string
+_FIRST_RECORD = const(380)
 
-# A record, in half-words. Its key follows.
+# A record, in half-words, and named by its first. Its key follows, padded with zeros.
 _NEXT_IN_CHAIN = const(0)
-_PREVIOUS = const(1)
+_FILLED_BEFORE = const(1)
 _PARENT = const(2)
 _KIND = const(3)
 _SLOT = const(4)
@@ -91,11 +93,15 @@ _LITERAL = const(8)
 _ESCAPE = const(9)
 _HEXADECIMAL = const(10)
 _CHARACTER = const(11)
+# States that only lead from one stage of `feed` to the next.
+_CLOSES = const(12)
+_KEY_ENDS = const(13)
+_VALUE_ENDS = const(14)
 # Final states, in the order of _FAULTS.
-_MALFORMED = const(12)
-_TOO_DEEP = const(13)
-_TOO_LARGE = const(14)
-_BAD_FIELD = const(15)
+_MALFORMED = const(15)
+_TOO_DEEP = const(16)
+_TOO_LARGE = const(17)
+_BAD_FIELD = const(18)
 _FAULTS = ("malformed", "tooDeep", "tooLarge", "badField")
 
 # Steps of a number: what was read last. It may end after an odd one.
@@ -109,10 +115,11 @@ _EXPONENT_MARK = const(6)
 _EXPONENT = const(7)
 _EXPONENT_SIGN = const(8)
 
-_LITERALS = b"true false null "
-_TRUE_AT = const(0)
-_FALSE_AT = const(5)
-_NULL_AT = const(11)
+# Steps of a literal are places in " true false null ".
+_TRUE_AT = const(1)
+_FALSE_AT = const(6)
+_NULL_AT = const(12)
+
 _ESCAPES = b'""\\\\//b\bf\fn\nr\rt\t'  # pairs: a letter, then what it stands for
 _ESCAPES_SIZE = const(16)
 
@@ -128,7 +135,6 @@ _DOT = const(0x2E)
 _ZERO = const(0x30)
 _NINE = const(0x39)
 _COLON = const(0x3A)
-_OPEN_ARRAY = const(0x5B)
 _BACKSLASH = const(0x5C)
 _CLOSE_ARRAY = const(0x5D)
 _LETTER_A = const(0x61)
@@ -139,7 +145,7 @@ _LETTER_T = const(0x74)
 _LETTER_U = const(0x75)
 _OPEN_OBJECT = const(0x7B)
 _CLOSE_OBJECT = const(0x7D)
-_LOWER_CASE = const(0x20)
+_LOWER_CASE = const(0x20)  # this bit also tells { from [
 
 _HIGH_SURROGATE = const(0xD800)
 _LOW_SURROGATE = const(0xDC00)
@@ -155,6 +161,8 @@ class Reader:
     def __init__(self, size: int) -> None:
         """`size` is the memory for all records and slots."""
         self._memory = bytearray(size)
+        for byte in range(_SPACE, 0x80):
+            self._memory[_IS_PLAIN + byte] = byte != _QUOTE and byte != _BACKSLASH
         self._used = _FIRST_RECORD
         self._latest = (0, 0, 0)
 
@@ -172,17 +180,13 @@ class Reader:
 
     def alias(self, scope: int, key: str) -> int:
         """Gives the latest field another key. A document may use only one of them."""
-        memory = self._memory
-        record = self._reserve(_RECORD_SIZE + len(key))
-        for link, head in (
-            (_NEXT_IN_CHAIN, 2 * (_CHAINS + len(key))),
-            (_PREVIOUS, 4 * _LAST_RECORD),
-        ):
-            memory[record + 2 * link : record + 2 * link + 2] = memory[head : head + 2]
-            struct.pack_into("<H", memory, head, record)
-        layout = "<4H%ds" % len(key)
-        struct.pack_into(layout, memory, record + 2 * _PARENT, scope, *self._latest, key)
-        return record
+        start = self._reserve(_RECORD_SIZE + len(key) + 1)
+        chain = 2 * (_CHAINS + len(key))
+        (following,) = struct.unpack_from("<H", self._memory, chain)
+        layout = "<6H%ds" % len(key)
+        struct.pack_into(layout, self._memory, start, following, 0, scope, *self._latest, key)
+        struct.pack_into("<H", self._memory, chain, start // 2)
+        return start // 2
 
     def _reserve(self, size: int) -> int:
         start = self._used
@@ -191,272 +195,254 @@ class Reader:
             raise ValueError("the fields outgrow the reader's memory")
         return start
 
-    def start(self, size: int) -> None:
-        _reset(self._memory, size)
-
-    def feed(self, chunk: bytes | bytearray, start: int, end: int) -> None:
-        _scan(self._memory, chunk, start, end)
+    @micropython.viper
+    def start(self, size: int):
+        registers = ptr32(self._memory)
+        halves = ptr16(registers)
+        registers[_STATE] = _TOO_LARGE if size > _MAX_SIZE else _VALUE
+        registers[_DEPTH] = registers[_OWNER] = registers[_OWNER_DEPTH] = 0
+        registers[_FIELD] = registers[_COMPACT_DEPTH] = 0
+        record = registers[_LAST_FILLED]
+        registers[_LAST_FILLED] = 0
+        while record:
+            registers[halves[record + _SLOT] >> 2] = 0
+            record = halves[record + _FILLED_BEFORE]
 
     def finish(self) -> str | None:
         """None if the document was valid, or else a word for what was wrong."""
         memory = self._memory
-        if memory[4 * _STATE] == _DIGITS:
-            _scan(memory, b" ", 0, 1)  # only the byte after a number ends it
         state = memory[4 * _STATE]
         if state == _COMMA_OR_CLOSE and not memory[4 * _DEPTH]:
             return None
+        if state == _DIGITS:  # only the byte after a number ends it
+            self.feed(b" ", 0, 1)
+            return self.finish()
         return _FAULTS[max(state - _MALFORMED, 0)]
 
+    @micropython.viper
+    def feed(self, chunk: object, start: int, end: int):
+        """Reads `chunk[start:end]`.
 
-@micropython.viper
-def _reset(registers: ptr32, size: int):
-    halves = ptr16(registers)
-    for register in range(_LAST_RECORD):
-        registers[register] = 0
-    record = registers[_LAST_RECORD] >> 1
-    while record:
-        registers[halves[record + _SLOT] >> 2] = 0
-        record = halves[record + _PREVIOUS] >> 1
-    if size > _MAX_SIZE:
-        registers[_STATE] = _TOO_LARGE
-
-
-@micropython.viper
-def _scan(memory: object, chunk: object, position: int, end: int):
-    registers = ptr32(memory)
-    target = ptr8(registers)
-    source = ptr8(chunk)
-    while position < end:
+        Each turn of the loop takes one token through the stages that it needs. They are not
+        functions, because a call costs viper as much as thirty bytes of input do.
+        """
+        memory = self._memory
+        target = ptr8(memory)
+        halves = ptr16(target)
+        registers = ptr32(target)
+        source = ptr8(chunk)
         state = registers[_STATE]
-        byte = source[position]
-        if state == _STRING:
-            position = int(_scan_string(position, end, chunk, memory))
-            continue
-        if state > _STRING:
-            if state == _DIGITS:
-                position = int(_scan_number(position, end, chunk, memory))
-                continue
-            if state == _LITERAL:
-                _scan_literal(memory, byte)
-            elif state == _CHARACTER:
-                _scan_character(memory, byte)
+        while start < end:
+            byte = source[start]
+
+            # Between tokens: white space, punctuation, or the first byte of a key or value.
+            if state < _STRING:
+                start += 1
+                if byte <= _SPACE:
+                    if byte != _SPACE and byte != _LINE_FEED and byte != _RETURN and byte != _TAB:
+                        state = _MALFORMED
+                    continue
+                if state == _NAME_SEPARATOR:
+                    state = _VALUE if byte == _COLON else _MALFORMED
+                elif state == _COMMA_OR_CLOSE:
+                    state = _CLOSES
+                    if byte == _COMMA and registers[_DEPTH] != 0:
+                        state = _NAME if registers[_IN_OBJECT] & 1 else _VALUE
+                elif state >= _NAME:
+                    if byte == _QUOTE:
+                        state = _STRING
+                        registers[_AFTER_STRING] = _KEY_ENDS
+                        if not registers[_COMPACT_DEPTH]:
+                            registers[_OUT] = _KEY
+                            registers[_LIMIT] = _KEY + _MAX_KEY
+                    else:
+                        state = _CLOSES if state == _NAME_OR_CLOSE else _MALFORMED
+                elif state == _VALUE_OR_CLOSE and byte == _CLOSE_ARRAY:
+                    state = _CLOSES
+                else:
+                    # A value begins: choose its scanner, and the slot that it goes to.
+                    kind = TEXT
+                    state = _STRING
+                    registers[_AFTER_STRING] = _VALUE_ENDS
+                    if byte | _LOWER_CASE == _OPEN_OBJECT:
+                        kind = _SCOPE if byte == _OPEN_OBJECT else _ARRAY
+                        state = _NAME_OR_CLOSE if kind == _SCOPE else _VALUE_OR_CLOSE
+                        registers[_IN_OBJECT] = registers[_IN_OBJECT] << 1 | int(kind == _SCOPE)
+                        registers[_DEPTH] = registers[_DEPTH] + 1
+                        if registers[_DEPTH] == 1:
+                            registers[_OWNER_DEPTH] = int(kind == _SCOPE)
+                        elif registers[_DEPTH] > _MAX_DEPTH:
+                            state = _TOO_DEEP
+                    elif byte != _QUOTE:
+                        kind = NUMBER if byte <= _NINE else _NULL if byte == _LETTER_N else BOOLEAN
+                        state = _DIGITS if kind == NUMBER else _LITERAL
+                        registers[_STEP] = _NOTHING
+                        start -= 1  # this byte is its scanner's
+                    record = registers[_FIELD]
+                    if registers[_COMPACT_DEPTH]:
+                        pass
+                    elif not record:
+                        registers[_OUT] = registers[_LIMIT] = 0
+                    else:
+                        wanted = halves[record + _KIND] & ~_MUST_FIT
+                        slot = halves[record + _SLOT]
+                        registers[_OUT] = slot + _CONTENT
+                        registers[_LIMIT] = slot + _CONTENT + halves[record + _CAPACITY] + 1
+                        if registers[slot >> 2]:  # the key came before
+                            state = _BAD_FIELD
+                            break
+                        registers[slot >> 2] = _PRESENT
+                        halves[record + _FILLED_BEFORE] = registers[_LAST_FILLED]
+                        registers[_LAST_FILLED] = record
+                        if kind != _SCOPE:
+                            state = state if wanted == kind else _BAD_FIELD
+                        elif wanted == COMPACT:
+                            registers[_COMPACT_DEPTH] = registers[_DEPTH]
+                        elif wanted == _SCOPE:
+                            registers[_OWNER] = record
+                            registers[_OWNER_DEPTH] = registers[_DEPTH]
+                            registers[_FIELD] = 0
+                        else:
+                            state = _BAD_FIELD
+                if registers[_COMPACT_DEPTH] and state != _DIGITS and state != _LITERAL:
+                    out = registers[_OUT]
+                    if out < registers[_LIMIT]:
+                        target[out] = byte
+                    registers[_OUT] = out + 1
+                if state < _STRING:
+                    continue
+
+            # Inside a token.
+            if state == _STRING:
+                # Printable ASCII is copied here, as far as there is room for it.
+                shift = registers[_OUT] - start
+                stop = registers[_LIMIT] - shift
+                if stop > end:
+                    stop = end
+                copy = ptr8(int(target) + shift)
+                while start < stop:
+                    byte = source[start]
+                    if not target[_IS_PLAIN + byte]:
+                        break
+                    copy[start] = byte
+                    start += 1
+                registers[_OUT] = start + shift
+                if start == end:
+                    break
+                if source[start] != _QUOTE:
+                    registers[_STATE] = state
+                    start = int(_scan_string(start, end, chunk, memory))
+                    state = registers[_STATE]
+                    continue
+                start += 1
+                state = registers[_AFTER_STRING]
+                if registers[_COMPACT_DEPTH]:
+                    if start + shift <= registers[_LIMIT]:
+                        copy[start - 1] = _QUOTE
+                    registers[_OUT] = start + shift
+            elif state == _CLOSES:
+                depth = registers[_DEPTH]
+                closer = _CLOSE_OBJECT if registers[_IN_OBJECT] & 1 else _CLOSE_ARRAY
+                state = _VALUE_ENDS if depth and byte == closer else _MALFORMED
+                registers[_DEPTH] = depth - 1
+                registers[_IN_OBJECT] = registers[_IN_OBJECT] >> 1
+                if depth == registers[_COMPACT_DEPTH]:
+                    registers[_COMPACT_DEPTH] = 0
+                elif depth == registers[_OWNER_DEPTH] and depth > 1:
+                    registers[_OWNER] = halves[registers[_OWNER] + _PARENT]
+                    registers[_OWNER_DEPTH] = depth - 1
             elif state < _MALFORMED:
-                _scan_escape(memory, byte)
+                registers[_STATE] = state
+                if state == _DIGITS:
+                    start = int(_scan_number(start, end, chunk, memory))
+                elif state == _LITERAL:
+                    start = int(_scan_literal(start, end, chunk, memory))
+                else:
+                    (_scan_character if state == _CHARACTER else _scan_escape)(memory, byte)
+                    start += 1
+                state = registers[_STATE]
             else:
-                return
-            position += 1
-            continue
-        if byte <= _SPACE:
-            if byte != _SPACE and byte != _LINE_FEED and byte != _RETURN and byte != _TAB:
-                registers[_STATE] = _MALFORMED
-            position += 1
-            continue
+                break
 
-        if byte == _QUOTE and (state == _NAME or state == _NAME_OR_CLOSE):
-            registers[_STATE] = _STRING
-            registers[_IN_KEY] = 1
-            if not registers[_COMPACT_DEPTH]:
-                registers[_OUT] = _KEY
-                registers[_LIMIT] = _KEY + _MAX_KEY + 1
-        elif byte == _COLON and state == _NAME_SEPARATOR:
-            registers[_STATE] = _VALUE
-        elif byte == _COMMA and state == _COMMA_OR_CLOSE and registers[_DEPTH] != 0:
-            registers[_STATE] = _NAME if registers[_IN_OBJECT] & 1 else _VALUE
-        elif byte == _CLOSE_OBJECT or byte == _CLOSE_ARRAY:
-            _close(memory, byte)
-        elif state <= _VALUE_OR_CLOSE:
-            _begin_value(memory, byte)
-            if registers[_STATE] > _STRING:
-                continue  # the first byte of a number or literal is its scanner's
-        else:
-            registers[_STATE] = _MALFORMED
+            # A key has ended: find the field that it names, comparing a word at a time.
+            if state == _KEY_ENDS:
+                state = _NAME_SEPARATOR
+                length = registers[_OUT] - _KEY
+                if registers[_DEPTH] != registers[_OWNER_DEPTH] or length > _MAX_KEY:
+                    continue
+                last = length >> 2
+                key = ptr32(int(target) + _KEY)
+                key[last] = key[last] & (1 << 8 * (length & 3)) - 1
+                record = halves[_CHAINS + length]
+                while record:
+                    name = ptr32(int(target) + 2 * record + _RECORD_SIZE)
+                    index = last
+                    while index >= 0 and key[index] == name[index]:
+                        index -= 1
+                    if index < 0 and halves[record + _PARENT] == registers[_OWNER]:
+                        break
+                    record = halves[record + _NEXT_IN_CHAIN]
+                registers[_FIELD] = record
 
-        if registers[_COMPACT_DEPTH]:
-            out = registers[_OUT]
-            if out < registers[_LIMIT]:
-                target[out] = byte
-            registers[_OUT] = out + 1
-        position += 1
-
-
-@micropython.viper
-def _begin_value(registers: ptr32, byte: int):
-    """Chooses the scanner for the value that `byte` starts, and where the value goes."""
-    halves = ptr16(registers)
-    state = _LITERAL
-    kind = BOOLEAN
-    if byte == _QUOTE:
-        state = _STRING
-        kind = TEXT
-    elif byte == _OPEN_OBJECT or byte == _OPEN_ARRAY:
-        is_object = int(byte == _OPEN_OBJECT)
-        state = _NAME_OR_CLOSE if is_object else _VALUE_OR_CLOSE
-        kind = _SCOPE if is_object else _ARRAY
-        registers[_IN_OBJECT] = registers[_IN_OBJECT] << 1 | is_object
-        registers[_DEPTH] = registers[_DEPTH] + 1
-        if registers[_DEPTH] > _MAX_DEPTH:
-            state = _TOO_DEEP
-        elif registers[_DEPTH] == 1:
-            registers[_OWNER_DEPTH] = is_object
-    elif byte == _LETTER_T:
-        registers[_STEP] = _TRUE_AT
-    elif byte == _LETTER_F:
-        registers[_STEP] = _FALSE_AT
-    elif byte == _LETTER_N:
-        registers[_STEP] = _NULL_AT
-        kind = _NULL
-    else:
-        state = _DIGITS
-        kind = NUMBER
-        registers[_STEP] = _NOTHING
-        registers[_CODE] = 0
-        registers[_HIGH] = 0
-    registers[_STATE] = state
-    if registers[_COMPACT_DEPTH]:
-        return
-    registers[_LIMIT] = 0
-    record = registers[_FIELD] >> 1
-    if not record:
-        return
-
-    wanted = halves[record + _KIND]
-    slot = halves[record + _SLOT]
-    if wanted == COMPACT and kind == _SCOPE:
-        registers[_COMPACT_DEPTH] = registers[_DEPTH]
-    elif wanted != kind and (wanted != ID or kind != TEXT):
-        registers[_STATE] = _BAD_FIELD
-    if registers[slot >> 2]:
-        registers[_STATE] = _BAD_FIELD  # the key came before
-    registers[slot >> 2] = _PRESENT
-    if wanted == _SCOPE:
-        registers[_OWNER] = registers[_FIELD]
-        registers[_OWNER_DEPTH] = registers[_DEPTH]
-        registers[_FIELD] = 0
-    elif wanted != NUMBER:
-        registers[_OUT] = slot + _CONTENT
-        registers[_LIMIT] = slot + _CONTENT + halves[record + _CAPACITY] + 1
-
-
-@micropython.viper
-def _end_value(registers: ptr32):
-    """Gives the finished value's slot its length."""
-    registers[_STATE] = _COMMA_OR_CLOSE
-    record = registers[_FIELD] >> 1
-    if not record or registers[_COMPACT_DEPTH]:
-        return
-    registers[_FIELD] = 0
-    halves = ptr16(registers)
-    slot = halves[record + _SLOT]
-    length = registers[_OUT] - slot - _CONTENT
-    if halves[record + _KIND] == NUMBER:
-        whole = registers[_STEP] <= _INTEGER and registers[_HIGH] <= _MAX_HIGH
-        if not whole:
-            registers[_STATE] = _BAD_FIELD
-        registers[(slot >> 2) + 1] = registers[_CODE]
-        registers[(slot >> 2) + 2] = registers[_HIGH]
-        length = _NUMBER_SIZE
-    elif length > halves[record + _CAPACITY]:
-        if halves[record + _KIND] == ID:
-            registers[_STATE] = _BAD_FIELD
-        length = halves[record + _CAPACITY]
-        while ptr8(registers)[slot + _CONTENT + length] & 0xC0 == 0x80:
-            length -= 1
-        length |= _CUT
-    registers[slot >> 2] = _PRESENT | length
-
-
-@micropython.viper
-def _close(memory: object, byte: int):
-    registers = ptr32(memory)
-    depth = registers[_DEPTH]
-    in_object = registers[_IN_OBJECT] & 1
-    state = registers[_STATE]
-    may_close = state == _COMMA_OR_CLOSE or state == _NAME_OR_CLOSE or state == _VALUE_OR_CLOSE
-    if not may_close or not depth or in_object != int(byte == _CLOSE_OBJECT):
-        registers[_STATE] = _MALFORMED
-        return
-    registers[_STATE] = _COMMA_OR_CLOSE
-    registers[_DEPTH] = depth - 1
-    registers[_IN_OBJECT] = registers[_IN_OBJECT] >> 1
-    if depth == registers[_COMPACT_DEPTH]:
-        registers[_COMPACT_DEPTH] = 0
-        _put(memory, byte)
-        _end_value(memory)
-    elif depth == registers[_OWNER_DEPTH] and depth > 1:
-        registers[_OWNER] = ptr16(registers)[(registers[_OWNER] >> 1) + _PARENT]
-        registers[_OWNER_DEPTH] = depth - 1
+            # A value has ended: give its slot its length.
+            elif state == _VALUE_ENDS:
+                state = _COMMA_OR_CLOSE
+                record = registers[_FIELD]
+                if not record or registers[_COMPACT_DEPTH]:
+                    continue
+                registers[_FIELD] = 0
+                slot = halves[record + _SLOT]
+                length = registers[_OUT] - slot - _CONTENT
+                if halves[record + _KIND] == NUMBER:
+                    if registers[_STEP] > _INTEGER or registers[_HIGH] > _MAX_HIGH:
+                        state = _BAD_FIELD
+                    registers[(slot >> 2) + 1] = registers[_CODE]
+                    registers[(slot >> 2) + 2] = registers[_HIGH]
+                    length = _NUMBER_SIZE
+                elif length > halves[record + _CAPACITY]:
+                    if halves[record + _KIND] & _MUST_FIT:
+                        state = _BAD_FIELD
+                    length = halves[record + _CAPACITY]
+                    while target[slot + _CONTENT + length] & 0xC0 == 0x80:
+                        length -= 1
+                    length |= _CUT
+                registers[slot >> 2] = _PRESENT | length
+        registers[_STATE] = state
 
 
 @micropython.viper
 def _scan_string(position: int, end: int, chunk: ptr8, memory: object) -> int:
-    """Copies a run of ASCII and Chinese at speed, then deals with the byte that ends it."""
+    """Takes what `feed` does not: Chinese, text with no room, and the start of anything else."""
     registers = ptr32(memory)
     target = ptr8(registers)
     out = registers[_OUT]
     limit = registers[_LIMIT]
-    byte = 0
+    byte = _QUOTE
     while position < end:
         byte = chunk[position]
-        if byte < 0x80:
-            if byte == _QUOTE or byte == _BACKSLASH or byte < _SPACE:
+        size = 1
+        if not target[_IS_PLAIN + byte]:
+            # After these lead bytes, any two continuation bytes make a valid character.
+            if byte < 0xE1 or byte > 0xEF or byte == 0xED or position + 2 >= end:
                 break
-            if out < limit:
-                target[out] = byte
-            out += 1
-            position += 1
-            continue
-        # After these lead bytes, any two continuation bytes make a valid character.
-        if byte < 0xE1 or byte > 0xEF or byte == 0xED or position + 2 >= end:
-            break
-        if (chunk[position + 1] << 8 | chunk[position + 2]) & 0xC0C0 != 0x8080:
-            break
+            if (chunk[position + 1] << 8 | chunk[position + 2]) & 0xC0C0 != 0x8080:
+                break
+            size = 3
         if out < limit:
-            if out + 3 > limit:
-                break
-            target[out] = byte
-            target[out + 1] = chunk[position + 1]
-            target[out + 2] = chunk[position + 2]
-        out += 3
-        position += 3
+            for index in range(size):
+                if out + index < limit:
+                    target[out + index] = chunk[position + index]
+        out += size
+        position += size
     registers[_OUT] = out
-    if position == end:
+    if position == end or byte == _QUOTE:
         return position
-
-    if byte == _QUOTE:
-        if registers[_COMPACT_DEPTH]:
-            _put(memory, byte)
-        if registers[_IN_KEY]:
-            _end_key(memory)
-        else:
-            _end_value(memory)
-    elif byte == _BACKSLASH:
+    if byte == _BACKSLASH:
         registers[_STATE] = _ESCAPE
         registers[_HIGH] = 0
     else:
         _begin_character(memory, byte)
     return position + 1
-
-
-@micropython.viper
-def _end_key(memory: ptr8):
-    """Finds the field that the finished key names, if there is one."""
-    registers = ptr32(memory)
-    halves = ptr16(memory)
-    registers[_STATE] = _NAME_SEPARATOR
-    registers[_IN_KEY] = 0
-    length = registers[_OUT] - _KEY
-    if registers[_DEPTH] != registers[_OWNER_DEPTH] or length > _MAX_KEY:
-        return
-    record = halves[_CHAINS + length]
-    while record:
-        if halves[(record >> 1) + _PARENT] == registers[_OWNER]:
-            index = 0
-            while index < length and memory[_KEY + index] == memory[record + _RECORD_SIZE + index]:
-                index += 1
-            if index == length:
-                break
-        record = halves[(record >> 1) + _NEXT_IN_CHAIN]
-    registers[_FIELD] = record
 
 
 @micropython.viper
@@ -553,27 +539,24 @@ def _put_code_point(memory: object, code: int):
 
 
 @micropython.viper
-def _scan_number(position: int, end: int, chunk: ptr8, memory: object) -> int:
-    registers = ptr32(memory)
+def _scan_number(position: int, end: int, chunk: ptr8, registers: ptr32) -> int:
     step = registers[_STEP]
+    low = registers[_CODE] if step else 0
+    high = registers[_HIGH] if step else 0
     while position < end:
         byte = chunk[position]
         if byte >= _ZERO and byte <= _NINE and step != _LEADING_ZERO:
-            if step == _NOTHING or step == _SIGN:
-                step = _LEADING_ZERO if byte == _ZERO else _INTEGER
-            elif step == _POINT:
-                step = _FRACTION
-            elif step >= _EXPONENT_MARK:
-                step = _EXPONENT
-            low = registers[_CODE] * 10 + byte - _ZERO
-            registers[_CODE] = low & _LOW_MASK
-            if registers[_HIGH] <= _MAX_HIGH // 10:
-                registers[_HIGH] = registers[_HIGH] * 10 + (low >> _LOW_BITS)
-            else:
-                registers[_HIGH] = _MAX_HIGH + 1
+            if step != _INTEGER:
+                if step == _NOTHING or step == _SIGN:
+                    step = _LEADING_ZERO if byte == _ZERO else _INTEGER
+                else:
+                    step = _FRACTION if step <= _FRACTION else _EXPONENT
+            low = low * 10 + byte - _ZERO
+            high = high * 10 + (low >> _LOW_BITS) if high <= _MAX_HIGH // 10 else _MAX_HIGH + 1
+            low &= _LOW_MASK
         elif byte == _MINUS and step == _NOTHING:
             step = _SIGN
-            registers[_HIGH] = _MAX_HIGH + 1  # no field takes a negative number
+            high = _MAX_HIGH + 1  # no field takes a negative number
         elif byte == _DOT and (step == _LEADING_ZERO or step == _INTEGER):
             step = _POINT
         elif byte | _LOWER_CASE == _LETTER_E and step & 1 != 0 and step != _EXPONENT:
@@ -581,31 +564,39 @@ def _scan_number(position: int, end: int, chunk: ptr8, memory: object) -> int:
         elif (byte == _PLUS or byte == _MINUS) and step == _EXPONENT_MARK:
             step = _EXPONENT_SIGN
         else:
+            registers[_STATE] = _VALUE_ENDS if step & 1 else _MALFORMED
             break
         if registers[_COMPACT_DEPTH]:
-            _put(memory, byte)
+            if registers[_OUT] < registers[_LIMIT]:
+                ptr8(registers)[registers[_OUT]] = byte
+            registers[_OUT] = registers[_OUT] + 1
         position += 1
     registers[_STEP] = step
-    if position < end:
-        if step & 1:
-            _end_value(memory)
-        else:
-            registers[_STATE] = _MALFORMED
+    registers[_CODE] = low
+    registers[_HIGH] = high
     return position
 
 
 @micropython.viper
-def _scan_literal(memory: object, byte: int):
-    registers = ptr32(memory)
-    letters = ptr8(_LITERALS)
+def _scan_literal(position: int, end: int, chunk: ptr8, registers: ptr32) -> int:
+    letters = ptr8(b" true false null ")
     step = registers[_STEP]
-    if byte != letters[step]:
-        registers[_STATE] = _MALFORMED
-        return
-    _put(memory, byte)
-    registers[_STEP] = step + 1
-    if letters[step + 1] == _SPACE:
-        _end_value(memory)
+    if step == _NOTHING:
+        first = chunk[position]
+        step = _TRUE_AT if first == _LETTER_T else _FALSE_AT if first == _LETTER_F else _NULL_AT
+    while position < end and letters[step] != _SPACE:
+        if chunk[position] != letters[step]:
+            registers[_STATE] = _MALFORMED
+            return position
+        if registers[_OUT] < registers[_LIMIT]:
+            ptr8(registers)[registers[_OUT]] = letters[step]
+        registers[_OUT] = registers[_OUT] + 1
+        position += 1
+        step += 1
+    registers[_STEP] = step
+    if letters[step] == _SPACE:
+        registers[_STATE] = _VALUE_ENDS
+    return position
 
 
 @micropython.viper
