@@ -4,11 +4,18 @@ import json
 
 from micropython import const
 
+from .wire import slot
+from .wire.reader import COMPACT, ROOT, Reader
+
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
+    from typing import Any
+
     from .agent import Agent
 
 _USAGE = "ask TEXT, send JSON, cancel, end, theme dark|light, press N, status, screenshot"
+_ESCAPE_GROWTH = const(4)  # from \n to \u000a
+_READER_OVERHEAD = const(420)
 
 
 def execute(agent: Agent, line: bytearray) -> None:
@@ -25,9 +32,9 @@ def _execute(agent: Agent, command: str, argument: str) -> None:
     if command == "ask":
         if not argument:
             raise ValueError("ask needs a question, such as: ask Switch to the dark theme")
-        agent.ask(argument)
+        agent.ask(_parse(json.dumps(argument), "the line is not UTF-8: set the terminal to UTF-8"))
     elif command == "send":
-        agent.ask(json.loads(argument))
+        agent.ask(_parse(argument, "send needs a list of parts, as JSON in UTF-8"))
     elif command == "cancel":
         agent.cancel()
     elif command == "end":
@@ -45,6 +52,19 @@ def _execute(agent: Agent, command: str, argument: str) -> None:
         _start_screenshot(agent)
     elif command:
         raise ValueError("unknown command. Try: " + _USAGE)
+
+
+def _parse(text: str, advice: str) -> Any:
+    """Through the strict reader, since `json` takes broken text and splits escaped emoji."""
+    document = ('{"line":{"value":%s}}' % text).encode()
+    capacity = len(document) + _ESCAPE_GROWTH * text.count("\\")
+    reader = Reader(capacity + _READER_OVERHEAD)
+    compact = reader.field(ROOT, "line", COMPACT, capacity)
+    reader.start(len(document))
+    reader.feed(document, 0, len(document))
+    if reader.finish():
+        raise ValueError(advice)
+    return json.loads(compact[slot.CONTENT : slot.end(compact)])["value"]
 
 
 def _start_screenshot(agent: Agent) -> None:

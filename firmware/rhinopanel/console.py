@@ -16,6 +16,8 @@ _OUTPUT_SIZE = const(128)
 _SHORT_LINE = const(64)  # a buffer up to this size is kept for the next line
 _LONGEST_LINE = const(4096)
 _BYTES_PER_TURN = const(260)  # all that the port's buffer holds
+_BACKSPACE = const(0x08)
+_DELETE = const(0x7F)
 _LINE_FEED = const(0x0A)
 _RETURN = const(0x0D)
 _CHECKPOINT = const(0x16)  # asks for a `received` event, so that a sender can pace itself
@@ -69,6 +71,8 @@ class Console(Writer):
             byte = self._byte[0]
             if byte == _CHECKPOINT:
                 self.event("received").send()
+            elif byte == _BACKSPACE or byte == _DELETE:
+                self._erase_character()
             elif byte != _LINE_FEED and byte != _RETURN:
                 if len(self.line) <= _LONGEST_LINE:
                     self.line.append(byte)
@@ -84,6 +88,13 @@ class Console(Writer):
             self.line = bytearray()
         else:
             self.line[:] = b""
+
+    def _erase_character(self) -> None:
+        while 0 < len(self.line) <= _LONGEST_LINE:
+            erased = self.line[-1]
+            self.line[-1:] = b""
+            if erased & 0xC0 != 0x80:
+                break
 
     def _has_input(self) -> bool:
         for _ in self._input.ipoll(0):

@@ -19,7 +19,7 @@ _HEADERS = {
     "ready": "● Ready",
     "busy": "◎ Replying",
 }
-_FACES = "😶🙂😊😆😂😔😠😭😍😳😲😱🤔😉😎😌🤤😘😏😴😜🙄"
+_FACES = "😶🙂😊😆😂😔😠😭😍😳😲😱🤔😉😎😌🤤😘😏😴😜🙄".encode()
 _FACE_SIZE = const(4)
 _DROPS_PRINTED_AT_ONCE = const(20)  # then one a tick: printing blocks, and a flood must not
 
@@ -35,6 +35,7 @@ class Presenter:
         self.reply_ended = False
         self._console = console
         self._screen = screen
+        self._emoji = bytearray(_FACE_SIZE)
         self._drops_to_print = _DROPS_PRINTED_AT_ONCE
 
     def tick(self) -> None:
@@ -67,7 +68,9 @@ class Presenter:
         event.put("text", message.text).put("cut", slot.was_cut(message.text)).send()
 
     def emotion(self, message: Envelope) -> None:
-        if _is_face(message.emoji):
+        slot.transfer(self._emoji, 0, message.emoji, slot.CONTENT, slot.CONTENT + _FACE_SIZE)
+        is_one = slot.length(message.emoji) == _FACE_SIZE and not slot.was_cut(message.emoji)
+        if is_one and self._emoji in _FACES:
             self._screen.show_face(message.emoji)
             self._console.event("emotion").put("emoji", message.emoji).send()
         else:
@@ -116,8 +119,3 @@ class Presenter:
 
     def raised(self, name: Slot, error: Exception) -> None:
         self._console.error("%s raised %r" % (slot.text(name), error))
-
-
-def _is_face(emoji: Slot) -> bool:
-    whole = slot.length(emoji) == _FACE_SIZE and not slot.was_cut(emoji)
-    return whole and slot.text(emoji) in _FACES

@@ -147,7 +147,9 @@ class Link:
         return None
 
     def _fail(self, error: Exception) -> None:
-        if not isinstance(error, (OSError, ValueError)):  # mbedTLS and the receiver raise the latter
+        if not isinstance(
+            error, (OSError, ValueError)
+        ):  # mbedTLS and the receiver raise the latter
             raise error
         cause = str(error).strip()
         if "certificate" in cause.lower():

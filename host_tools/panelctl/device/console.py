@@ -4,7 +4,7 @@ import json
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import Any, Self
 
 from panelctl.device import ports
@@ -27,12 +27,9 @@ class BoardConsole:
     def __init__(self, port: str) -> None:
         self.port = port
         self.events: Journal[Event] = Journal()
-        self._serial = ports.open_port(port)
         self._cursor = 0
         self._sending = threading.Lock()
-        self._closing = threading.Event()
-        self._reader = threading.Thread(target=self._read_lines, daemon=True)
-        self._reader.start()
+        self._open()
 
     def __enter__(self) -> Self:
         return self
@@ -46,6 +43,15 @@ class BoardConsole:
         with suppress(OSError):
             self._serial.rts = False  # before DTR drops, or the board resets
         self._serial.close()
+
+    @contextmanager
+    def released(self) -> Iterator[None]:
+        """Lets another program, such as mpremote, have the port for a while."""
+        self.close()
+        try:
+            yield
+        finally:
+            self._open()
 
     def send(self, line: str) -> None:
         """Sends one command. A long one goes in pieces, each confirmed before the next."""
@@ -73,7 +79,8 @@ class BoardConsole:
         if text.isprintable():
             self.send(f"ask {text}")
         else:  # a line break or Ctrl-C must stay text
-            self.send("send " + json.dumps([{"type": "text", "text": text}], ensure_ascii=False))
+            parts = json.dumps([{"type": "text", "text": text}], ensure_ascii=False)
+            self.send("send " + parts.replace("\x7f", "\\u007f"))
 
     def wait(
         self, *names: str, timeout: float = 10, since: int | None = None, **fields: object
@@ -144,6 +151,12 @@ class BoardConsole:
     def tail(self) -> str:
         lines = [describe(event) for event in self.events.since()[-_TAIL_LINES:]]
         return "\nThe last lines from the board:\n  " + "\n  ".join(lines) if lines else ""
+
+    def _open(self) -> None:
+        self._serial = ports.open_port(self.port)
+        self._closing = threading.Event()
+        self._reader = threading.Thread(target=self._read_lines, daemon=True)
+        self._reader.start()
 
     def _read_lines(self) -> None:
         pending = b""

@@ -69,8 +69,12 @@ class Repl:
         """Calls a function on the board, with arguments and a result that are literals."""
         return ast.literal_eval(self.run(f"print(repr({function}(*{arguments!r})))").strip())
 
+    def start(self, code: str) -> None:
+        """Starts a program, and leaves it running."""
+        self._transport.exec_raw_no_follow(code)
+
     def restart(self) -> None:
         """A hard reset, after which main.py runs."""
         with suppress(TransportError, OSError):  # a native USB port vanishes at once
-            self._transport.exec_raw_no_follow("import machine; machine.reset()")
+            self.start("import machine; machine.reset()")
         time.sleep(0.1)

@@ -2,18 +2,20 @@
 
 import json
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from panelctl import terminal
 from panelctl.cloud.platform import LOOPBACK
 from panelctl.cloud.registry import Identity
 from panelctl.device import boards, bundle, deploy, picture
 from panelctl.device import config as device_config
 from panelctl.device.config import DeviceConfig
 from panelctl.device.console import BoardConsole
+from panelctl.device.repl import Repl
 from panelctl.errors import PanelError
 from panelctl.testing.stage import Stage
 from panelctl.virtual.board import VirtualBoard
@@ -35,13 +37,21 @@ class Rig:
         self.console.wait_until_ready(_RECOVERY_SECONDS)
         self.console.skip_to_now()
 
+    def restart(self) -> None:
+        """Resets the board, as `mpremote reset` does, and waits for a session."""
+        with self.console.released():
+            with Repl(self.console.port) as repl:
+                repl.restart()
+            deploy.wait_for_agent(self.console.port)
+        self.restore()
+
     def evidence(self) -> str:
         """The serial tail and the MQTT exchange, without secrets."""
         text = f"{self.console.tail()}\n{self.platform.tail()}".strip()
         for secret in filter(None, (self.config.device_secret, self.config.wifi.password)):
             for spelling in (secret, json.dumps(secret, ensure_ascii=False)[1:-1]):
                 text = text.replace(spelling, "(hidden)")
-        return text
+        return terminal.printable(text)
 
     def save_picture(self, path: Path) -> None:
         """Of the glass, or of a real panel's memory if that can be read."""
@@ -56,10 +66,12 @@ def virtual_rig(
     board: str = boards.DEFAULT_BOARD,
     config: dict[str, Any] | None = None,
     tls: Any = None,
+    reviewed_tools: Iterable[str] = (),
     **options: Any,
 ) -> Iterator[Rig]:
-    """`config` changes device.toml, and `tls` is the platform's. The rest goes to VirtualBoard."""
+    """`config` changes device.toml, the next two are the platform's, the rest VirtualBoard's."""
     with Stage(tls=tls) as platform, tempfile.TemporaryDirectory(prefix="panelctl-") as folder:
+        platform.terms.reviewed_tools.update(reviewed_tools)
         settings = device_config.for_loopback(platform.port, **(config or {}))
         platform.register(Identity.of(settings))
         with (

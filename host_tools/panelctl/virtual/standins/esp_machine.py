@@ -87,18 +87,22 @@ class _SerialBus:
     _id = _SOFTWARE_BUS
     _open = True
 
-    @micropython.native
     def write(self, content) -> None:
-        for start in range(0, self._check(content), harness.PIECE_SIZE):
-            harness.load(content, start, len(content))
+        start = 0
+        size = self._check(content)
+        while start < size:
+            harness.load(content, start, size)
             harness.tell(harness.SPI_WRITE, self._id, 0, 0)
+            start += harness.PIECE_SIZE
 
-    @micropython.native
     def readinto(self, answer) -> None:
-        for start in range(0, self._check(answer), harness.ANSWER_SIZE):
-            end = min(start + harness.ANSWER_SIZE, len(answer))
-            harness.ask(harness.SPI_READ, self._id, end - start, 0)
-            harness.unload(answer, start, end)
+        start = 0
+        size = self._check(answer)
+        while start < size:
+            count = min(size - start, harness.ANSWER_SIZE)
+            harness.ask(harness.SPI_READ, self._id, count, 0)
+            harness.unload(answer, start, start + count)
+            start += count
 
     def _check(self, buffer) -> int:
         if not self._open:

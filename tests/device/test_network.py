@@ -1,0 +1,275 @@
+"""What goes wrong with networks. In each case the agent says why, answers, and comes back."""
+
+import socket
+import struct
+import threading
+import time
+from contextlib import contextmanager, suppress
+
+import pytest
+from PIL import ImageChops
+
+from panelctl.cloud.packets import Kind
+from panelctl.testing.rig import virtual_rig
+from panelctl.virtual.radio import WifiStatus
+from support import converse, eventually, open_reply
+
+QUICK = {"mqtt": {"keepalive": 2}}
+pytestmark = pytest.mark.virtual(config=QUICK)
+
+
+def recovers(board):
+    board.wait_until_ready()
+    assert converse(board, "Hello")["reply"]["status"] == "completed"
+    assert board.status()["problem"] is None
+
+
+def count(platform, kind, since=0):
+    passages = platform.gate.passages.since(since)
+    return sum(passage.from_device and passage.packet.kind == kind for passage in passages)
+
+
+def test_an_idle_link_is_kept_alive_by_pings(board, platform):
+    eventually(lambda: count(platform, Kind.PINGREQ) >= 6)
+    assert count(platform, Kind.CONNECT) == 1
+
+
+def test_pings_go_on_during_a_flood(board, platform):
+    mark = platform.gate.passages.mark()
+    deadline = time.monotonic() + 2.5
+    while time.monotonic() < deadline:
+        platform.send("message", b"x" * 60_000)
+        time.sleep(0.005)
+    platform.settle()
+    assert count(platform, Kind.PINGREQ, mark) >= 2
+    assert count(platform, Kind.CONNECT, mark) == 0
+
+
+def test_lost_pubacks_hold_nothing_up(board, platform):
+    platform.set_fault("no_puback")
+    assert converse(board, "Go dark")["tool"]["status"] == "succeeded"
+
+
+def test_an_oversized_message_is_acknowledged(board, platform):
+    platform.settle()
+    mark = platform.gate.passages.mark()
+    platform.send("message", b"x" * 200_000)
+    assert board.wait("dropped")["reason"] == "tooLarge"
+    eventually(lambda: count(platform, Kind.PUBACK, mark) == 1)
+
+
+@pytest.mark.parametrize(
+    ("fault", "words"),
+    [
+        ("silent", "stopped answering"),
+        ("half_packet", "stopped answering"),
+        ("close_mid_packet", "closed"),
+    ],
+)
+def test_a_link_that_dies_during_a_call_is_noticed_and_nothing_runs(board, platform, fault, words):
+    reply = open_reply(board, platform)
+    time.sleep(0.1)
+    platform.set_fault(fault)
+    platform.send("message", reply.call())
+    assert board.wait("reply")["reason"] == "connectionLost"
+    assert words in board.wait("problem")["message"]
+    platform.set_fault("none")
+    recovers(board)
+    assert board.status()["tool_runs"] == 0
+
+
+def test_after_a_broker_restart_the_next_call_is_answered(board, platform):
+    platform.restart_broker()
+    board.wait("problem", step="broker")
+    board.wait_until_ready(timeout=45)
+    assert converse(board, "Go dark")["tool"]["status"] == "succeeded"
+
+
+def test_a_retained_message_does_not_run_or_stop_the_login(board, platform):
+    action = {
+        "msgToken": "1",
+        "method": "action",
+        "actionID": "setTheme",
+        "params": {"theme": "dark"},
+    }
+    platform.send("signaling", b"x" * 200_000, retain=True)
+    platform.send("action", action, retain=True)
+    board.wait("action")
+    board.send("theme light")
+    platform.cut()
+    board.wait("dropped", reason="retained")
+    recovers(board)
+    assert board.status()["theme"] == "light"
+
+
+@pytest.mark.virtual(speed=10, config={"mqtt": {"keepalive": 120}})
+@pytest.mark.parametrize(
+    ("fault", "step", "words"),
+    [
+        ("silent", "broker", "No answer from the broker"),
+        ("no_suback", "broker", "No answer from the broker"),
+        ("refuse_login", "login", "Login refused"),
+        ("deaf", "session", "does not answer"),
+    ],
+)
+def test_a_login_that_stalls_or_is_refused_is_given_up_and_tried_again(
+    board, platform, virtual, fault, step, words
+):
+    ready = virtual.glass()
+    platform.set_fault(fault)
+    platform.cut()
+    assert board.events.find(lambda event: words in str(event.get("message")), 0, timeout=20)
+    assert board.status()["step"] == step
+    eventually(
+        lambda: ImageChops.difference(ready, virtual.glass()).crop((0, 30, 320, 200)).getbbox()
+    )
+    platform.set_fault("none")
+    recovers(board)
+
+
+def test_the_console_answers_while_the_broker_does_not(board, platform):
+    platform.set_fault("silent")
+    platform.cut()
+    eventually(lambda: count(platform, Kind.CONNECT) == 2)
+    mark = board.events.mark()
+    assert board.status()["state"] == "connecting"
+    assert "problem" not in [event["event"] for event in board.events.since(mark)]  # still waiting
+
+
+@contextmanager
+def fake_server(kind, serve):
+    """A loopback socket, served on a thread until the test ends."""
+
+    def run():
+        with suppress(OSError):
+            while True:
+                serve(server)
+
+    with socket.socket(type=kind) as server:
+        server.bind(("127.0.0.1", 0))
+        if kind == socket.SOCK_STREAM:
+            server.listen()
+        threading.Thread(target=run, daemon=True).start()
+        yield server.getsockname()[1]
+
+
+def test_each_way_to_refuse_a_login_has_its_own_words():
+    answers = [b"\x20\x02\x00" + bytes([code]) for code in (1, 2, 3, 4, 5)]
+    answers += [b"", b"\x20", b"\x20\x02", b"\x20\x02\x00"]
+    expected = ["MQTT 3.1.1", "client id", "unavailable", "device_secret", "not authorised"]
+    expected += ["closed the connection"] * 4
+
+    def serve(server):
+        connection, _ = server.accept()
+        with connection:
+            connection.recv(1024)
+            connection.sendall(answers.pop(0) if answers else b"")
+
+    with (
+        fake_server(socket.SOCK_STREAM, serve) as port,
+        virtual_rig(config={"mqtt": {"port": port}}, speed=25) as rig,
+    ):
+        for words in expected:
+            assert words in rig.console.wait("problem")["message"]
+
+
+@pytest.mark.parametrize("topic_size", [122, 123, 279])
+def test_long_topics_are_subscribed_to(topic_size):
+    letters = topic_size - len("$thing/down/signaling//")
+    names = {"product_id": "p" * (letters // 2), "device_name": "d" * (letters - letters // 2)}
+    with virtual_rig(config=names) as rig:
+        recovers(rig.console)
+
+
+@pytest.mark.virtual(speed=10, config={})
+@pytest.mark.parametrize(
+    ("fault", "words"),
+    [
+        (WifiStatus.WRONG_PASSWORD, 'Wrong Wi-Fi password for "lab"'),
+        (WifiStatus.NO_AP_FOUND, "not found"),
+        (WifiStatus.CONNECTING, "Check the password"),
+    ],
+)
+def test_wifi_that_fails_is_named_and_joined_again(board, virtual, fault, words):
+    virtual.radio.fault = fault
+    assert board.wait("problem", step="wifi")["message"] == "Wi-Fi was lost."
+    assert words in board.wait("problem", step="wifi")["message"]
+    assert board.status()["state"] == "joining"
+    virtual.radio.fault = None
+    recovers(board)
+
+
+@pytest.mark.virtual(speed=10, config={"mqtt": {"host": "localhost"}})
+def test_the_last_address_serves_while_dns_is_dead(board, platform, virtual):
+    virtual.radio.dns_is_dead = True
+    platform.set_fault("down")
+    eventually(lambda: len(virtual.radio.lookups) == 2)
+    platform.set_fault("none")
+    recovers(board)
+
+
+@pytest.mark.virtual(speed=10, config={"mqtt": {"host": "broker.invalid"}})
+def test_a_name_that_is_not_found_is_named_and_none_is_looked_up_without_wifi(rig, virtual):
+    assert "broker.invalid" in rig.console.wait("problem", step="dns")["message"]
+    virtual.radio.fault = WifiStatus.NO_AP_FOUND
+    rig.console.wait("problem", step="wifi")
+    lookups = len(virtual.radio.lookups)
+    rig.console.wait("problem", step="wifi")
+    assert len(virtual.radio.lookups) == lookups
+    virtual.radio.hosts["broker.invalid"] = "127.0.0.1"
+    virtual.radio.fault = None
+    recovers(rig.console)
+
+
+@pytest.mark.virtual(speed=400, config={"mqtt": {"keepalive": 3000}})
+def test_many_cuts_leak_neither_sockets_nor_heap(board, platform):
+    def cut_and_return():
+        platform.cut()
+        board.wait("state", state="ready", timeout=20)
+        time.sleep(0.03)  # long enough to count as steady
+
+    for _ in range(3):
+        cut_and_return()
+    before = min(board.status()["heap_used"] for _ in range(3))
+    for _ in range(25):  # the board has ten sockets
+        cut_and_return()
+    assert min(board.status()["heap_used"] for _ in range(3)) - before < 1024
+
+
+def time_answer(request, stratum=2, transmit=None):
+    seconds = int(time.time()) + 2_208_988_800 if transmit is None else transmit
+    return (
+        bytes([0x24, stratum])
+        + bytes(22)
+        + request[40:48]
+        + bytes(8)
+        + struct.pack("!II", seconds, 0)
+    )
+
+
+@pytest.mark.parametrize(
+    ("answer", "is_believed"),
+    [
+        (time_answer, True),
+        (lambda request: None, False),
+        (lambda request: time_answer(request)[:20], False),
+        (lambda request: time_answer(request, stratum=0), False),
+        (lambda request: time_answer(request, transmit=0), False),
+        (lambda request: time_answer(bytes(48)), False),
+    ],
+    ids=["good", "silence", "short", "refusal", "zero", "unasked"],
+)
+def test_only_a_sound_time_server_sets_the_clock(answer, is_believed):
+    def serve(server):
+        request, sender = server.recvfrom(64)
+        if content := answer(request):
+            server.sendto(content, sender)
+
+    with (
+        fake_server(socket.SOCK_DGRAM, serve) as port,
+        virtual_rig(config={"agent": {"sntp": f"127.0.0.1:{port}"}}) as rig,
+    ):
+        rig.platform.device.tells_time = False
+        rig.console.wait_until_ready()
+        assert rig.console.status()["clock"] == is_believed
+        assert converse(rig.console, "Go dark")["tool"]["status"] == "succeeded"

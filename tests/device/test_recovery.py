@@ -1,0 +1,135 @@
+"""Crashes, hangs and power cuts."""
+
+import time
+
+import pytest
+
+from panelctl.device.repl import Repl
+from panelctl.virtual.chip import ResetCause
+from support import converse, eventually, open_reply
+
+pytestmark = pytest.mark.virtual
+
+TROUBLED_MAIN = b"""
+import time
+from rhinopanel.agent import Agent
+from rhinopanel.supervisor import run
+
+class Troubled(Agent):
+    crash = False
+
+    def step(self, wait_ms=0):
+        if self.crash:
+            raise RuntimeError("out of order")
+        super().step(wait_ms)
+
+def build():
+    agent = Troubled()
+    agent.add_action("crash", lambda action: setattr(agent, "crash", True))
+    agent.add_action("hang", lambda action: time.sleep(1000))
+    agent.add_tool("divide", lambda arguments: {"result": 1 // arguments["by"]})
+    return agent
+
+run(build)
+"""
+troubled = pytest.mark.virtual(files={"main.py": TROUBLED_MAIN}, reviewed_tools=["divide"])
+
+
+def send_action(platform, name):
+    platform.send("action", {"msgToken": "1", "method": "action", "actionID": name})
+
+
+@troubled
+def test_a_tool_that_raises_is_unknown_and_the_agent_goes_on(board, platform):
+    reply = open_reply(board, platform)
+    assert reply.execute(name="divide", arguments={"by": 0})["status"] == "unknown"
+    assert "ZeroDivisionError" in board.wait("error")["message"]
+    assert reply.execute(name="divide", arguments={"by": 1})["result"] == {"result": 1}
+
+
+@troubled
+def test_a_crash_restarts_and_is_reported_and_a_loop_of_them_stops_at_the_repl(board, platform):
+    for count in (1, 2, 3):
+        board.wait_until_ready()
+        send_action(platform, "crash")
+        assert "RuntimeError: out of order" in board.wait("crash", count=count)["message"]
+    board.wait("safe_mode")
+    with board.released(), Repl(board.port) as repl:
+        assert repl.run("print(6 * 7)").strip() == "42"
+        repl.restart()
+    board.wait_until_ready()
+    assert converse(board, "Hello")["reply"]["status"] == "completed"
+
+
+@troubled
+@pytest.mark.virtual(speed=30, config={"mqtt": {"keepalive": 600}})
+def test_the_watchdog_ends_a_hang_and_a_healthy_minute_clears_the_count(board, platform, virtual):
+    for _ in range(2):
+        board.wait_until_ready()
+        send_action(platform, "hang")
+        crash = board.wait("crash", timeout=20)
+        assert (crash["count"], "watchdog" in crash["message"]) == (1, True)
+        board.wait("boot")
+        time.sleep(2.2)
+    assert virtual.resets.count(ResetCause.WATCHDOG) == 2
+
+
+@pytest.mark.virtual(speed=40)
+def test_the_watchdog_leaves_an_mpremote_connection_alone(board, virtual):
+    with board.released(), Repl(board.port) as repl:
+        repl.run("survivor = 1")
+        time.sleep(2.5)  # 100 s on the board
+        assert repl.run("print(survivor)").strip() == "1"
+    assert ResetCause.WATCHDOG not in virtual.resets
+
+
+@pytest.mark.virtual(speed=10)
+def test_a_power_cut_at_any_flash_write_leaves_the_old_theme_or_the_new(rig, virtual):
+    board = rig.console
+    board.wait("boot")
+    board.send("theme dark")
+    board.status()
+    for write in range(100):
+        virtual.cut_power(again_at_write=write)
+        old = board.wait("boot")["theme"]
+        assert write or old == "dark"
+        board.send(f"theme {'light' if old == 'dark' else 'dark'}")
+        event = board.wait("theme", "boot", "crash", "safe_mode")
+        if event["event"] == "theme":
+            break
+        assert event["event"] == "boot"
+        with board.released(), Repl(board.port) as repl:
+            saved = repl.run("import json; print(json.load(open('/panel/state.json'))['theme'])")
+        assert saved.strip() == event["theme"]
+    assert 2 <= write < 99
+
+
+@pytest.mark.virtual(files={"panel/state.json": b'{"theme": "da'})
+def test_a_damaged_state_file_gives_the_default_theme(board):
+    assert board.status()["theme"] == "light"
+
+
+@pytest.mark.virtual(files={"panel/state.json": b'{"format": 1, "theme": "dark"}'})
+def test_state_of_format_1_opens(board):
+    assert board.status()["theme"] == "dark"
+
+
+@pytest.mark.parametrize(
+    "advice",
+    [
+        pytest.param(
+            "panelctl flash", marks=pytest.mark.virtual(files={"panel/settings.json": b"{"})
+        ),
+        pytest.param(
+            "later release",
+            marks=pytest.mark.virtual(files={"panel/settings.json": b'{"format": 2}'}),
+        ),
+    ],
+)
+def test_settings_that_cannot_be_used_are_named_without_a_crash_loop(rig, virtual, advice):
+    virtual.cut_power()
+    assert advice in rig.console.wait("safe_mode")["message"]
+    eventually(
+        lambda: any("MicroPython" in event.get("text", "") for event in rig.console.events.since())
+    )
+    assert ResetCause.HARD not in virtual.resets
