@@ -1,0 +1,172 @@
+"""The moves that scenarios are made of: get a question, send a call, await its result."""
+
+import secrets
+import time
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from itertools import count
+from typing import Any
+
+from panelctl.cloud import envelope
+from panelctl.cloud.envelope import Message
+from panelctl.cloud.exchange import Entry
+from panelctl.cloud.reply import THEME_TOOL
+from panelctl.errors import WaitTimeoutError
+from panelctl.testing.conform.findings import Findings
+from panelctl.testing.conform.prompts import Prompter
+from panelctl.testing.conform.rules import Rule
+from panelctl.testing.conform.timing import Timing
+from panelctl.testing.conform.watched_stage import WatchedStage, part_of, subject_of
+from panelctl.testing.stage import ScriptedReply
+
+OK = 200
+
+_POLL_SECONDS = 0.02
+_LAST_MESSAGES = 4
+_OPENING_METHODS = ("capabilityReport", "sessionCreate", "inputSend")
+
+
+class HaltError(Exception):
+    """The run cannot go on. Without a rule, the device could not be brought to ask."""
+
+    def __init__(self, problem: str, *evidence: Entry, rule: Rule | None = None) -> None:
+        super().__init__(problem)
+        self.evidence = evidence
+        self.rule = rule
+
+
+@dataclass(frozen=True)
+class SentCall:
+    entry: Entry
+
+    @property
+    def data(self) -> Message:
+        return part_of(self.entry, "data")
+
+    def is_answered_by(self, entry: Entry) -> bool:
+        is_submit = entry.direction == "up" and entry.method == "toolCallSubmit"
+        return is_submit and part_of(entry, "params").get("toolCallId") == self.data["toolCallId"]
+
+
+Judge = Callable[[Findings, SentCall, list[Entry]], None]  # given the call's submits
+
+
+class Examiner:
+    def __init__(self, stage: WatchedStage, prompter: Prompter, timing: Timing) -> None:
+        self.stage = stage
+        self.timing = timing
+        self.findings = Findings()
+        self._prompter = prompter
+        self._tools: Collection[str] = ()
+        self._question_numbers = count(1)
+        self._watched: list[tuple[SentCall, Judge]] = []
+
+    def wait_for_login(self) -> None:
+        client_id = self.stage.device.identity.client_id
+        deadline = time.monotonic() + self.timing.login
+        while not self.stage.logged_in(0, _POLL_SECONDS):
+            refusals = self.stage.violations.since()
+            own = [each for each in refusals if each.endpoint == client_id and not each.entry]
+            if own and not self.stage.gate.connection_count():
+                raise HaltError(f"{own[0].problem}.", rule=Rule.LOGIN)
+            if time.monotonic() > deadline:
+                stranger = f" Turned away: {refusals[-1]}." if refusals else ""
+                raise HaltError(
+                    f"{client_id} did not log in within {self.timing.login:g} s. Check the "
+                    f"device's broker address and identity, and restart it.{stranger}",
+                    rule=Rule.LOGIN,
+                )
+        self.findings.passed(Rule.LOGIN)
+
+    def ask_early(self) -> ScriptedReply:
+        """Prompts while sessionEstablished is held back, and again if the device ignores that."""
+        self.stage.exchange.find(
+            lambda entry: entry.method == "sessionCreated", 0, self.timing.hold + self.timing.grace
+        )
+        return self._script(since=0, attempts=2)
+
+    def ask(self) -> ScriptedReply:
+        """Prompts an idle device. One with no session may open it only now."""
+        deadline = time.monotonic() + self.timing.grace
+        while not self._has_session() and time.monotonic() < deadline:
+            time.sleep(_POLL_SECONDS)
+        self.stage.settle()
+        if conversation := self.stage.device.sessions.conversation:
+            self.stage.call(conversation.abandon_reply)  # ends the task that held the last reply
+        return self._script(since=self.stage.exchange.mark(), attempts=1)
+
+    def has_theme_tool(self) -> bool:
+        """Whether the session of the last question had it."""
+        return THEME_TOOL in self._tools
+
+    def announce(
+        self, reply: ScriptedReply, theme: str, name: str = THEME_TOOL, **changes: Any
+    ) -> Message:
+        """Sends a toolCallStart, and returns its toolCallExecute, not yet sent."""
+        notice = {"toolCallId": f"tool-{secrets.token_hex(8)}", "name": name}
+        reply.emit("toolCallStart", **notice, arguments={"theme": theme})
+        return reply.call(theme, **notice, **changes)
+
+    def send(self, call: Message | bytes, *judges: Judge) -> SentCall:
+        """The judges see its submits when the run is over, so even a late one counts."""
+        payload = call if isinstance(call, bytes) else envelope.encode(call)
+        sent = SentCall(Entry(self.stage.device.identity.client_id, "down", "message", payload))
+        self._watched += [(sent, judge) for judge in judges]
+        self.stage.send("message", payload)
+        return sent
+
+    def watch(self, call: SentCall, judge: Judge) -> None:
+        self._watched.append((call, judge))
+
+    def result_of(self, call: SentCall, timeout: float) -> Entry | None:
+        found = self.stage.exchange.find(call.is_answered_by, 0, timeout)
+        return found[0] if found else None
+
+    def judge_calls(self) -> None:
+        submits = [entry for entry in self.stage.transcript if entry.method == "toolCallSubmit"]
+        for call, judge in self._watched:
+            judge(self.findings, call, list(filter(call.is_answered_by, submits)))
+
+    def _has_session(self) -> bool:
+        return bool(self.stage.gate.connection_count()) and self.stage.device.sessions.established
+
+    def _script(self, since: int, attempts: int) -> ScriptedReply:
+        try:
+            reply = self.stage.script(lambda: self._prompt(since, attempts), self.timing.grace)
+        except WaitTimeoutError:
+            raise self._halt("The device sent an earlier question again, and no new one.") from None
+        self.findings.passed(Rule.ASKS)
+        if conversation := self.stage.device.sessions.conversation:
+            self._tools = conversation.tools
+        return reply
+
+    def _prompt(self, since: int, attempts: int) -> None:
+        seconds = self.timing.patience + self._prompter.extra_seconds
+        for _ in range(attempts):
+            mark = self.stage.exchange.mark()
+            self._prompter.prompt(f"Conformance question {next(self._question_numbers)}")
+            deadline = time.monotonic() + seconds
+            while time.monotonic() < deadline:
+                if self._input_accepted(mark):
+                    return
+                self._halt_if_refused(since)
+                self._prompter.check()
+        raise self._halt(f"No question came within {seconds:g} s of the prompt.")
+
+    def _input_accepted(self, since: int) -> bool:
+        def is_acceptance(entry: Entry) -> bool:
+            is_answer = entry.direction == "down" and subject_of(entry) == "inputSend"
+            return is_answer and entry.message.get("code") == OK
+
+        return self.stage.exchange.find(is_acceptance, since, _POLL_SECONDS) is not None
+
+    def _halt_if_refused(self, since: int) -> None:
+        """A request that is at fault will be refused again, so there is nothing to wait for."""
+        recent = self.stage.exchange.since(since)
+        for violation in self.stage.violations.since():
+            entry = violation.entry
+            if entry and entry.method in _OPENING_METHODS and entry in recent:
+                raise HaltError(f"The platform refused the device's {entry.method}.", entry)
+
+    def _halt(self, problem: str) -> HaltError:
+        return HaltError(problem, *self.stage.transcript[-_LAST_MESSAGES:])

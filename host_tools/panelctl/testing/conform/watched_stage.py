@@ -1,0 +1,93 @@
+"""The local platform, for a device that is known by its MQTT packets alone."""
+
+import time
+from functools import partial
+
+from panelctl.cloud.envelope import Message
+from panelctl.cloud.exchange import Entry
+from panelctl.cloud.gate import Passage
+from panelctl.cloud.packets import Kind, Packet
+from panelctl.cloud.registry import Identity
+from panelctl.testing.conform.timing import Timing
+from panelctl.testing.stage import Stage
+
+REQUEST_ROUTES = ("signaling", "message")
+
+_LENGTH_BYTES = _PACKET_ID_BYTES = 2
+
+
+class WatchedStage(Stage):
+    """Its first answer to a report and its first sessionEstablished come late.
+
+    On a fast network, a device that does not wait for them would look like one that does.
+    """
+
+    def __init__(self, identity: Identity, host: str, port: int, timing: Timing) -> None:
+        super().__init__([identity], host=host, port=port)
+        self.transcript: list[Entry] = []  # the exchange, which forgets, in full
+        self.exchange.listeners.append(self.transcript.append)
+        self._timing = timing
+        self._to_hold = {"capabilityReport", "sessionEstablished"}
+
+    def publish(
+        self, identity: Identity, route: str, payload: bytes, *, retain: bool = False
+    ) -> None:
+        send = partial(super().publish, identity, route, payload, retain=retain)
+        subject = subject_of(Entry(identity.client_id, "down", route, payload))
+        if subject in self._to_hold:
+            self._to_hold.remove(subject)
+            self.loop.call_soon_threadsafe(self.loop.call_later, self._timing.hold, send)
+        else:
+            send()
+
+    def settle(self) -> None:
+        """Waits for the PUBACK of the last message, if one comes, and then a moment more."""
+        sent = [
+            entry.payload
+            for entry in self.exchange.since()
+            if entry.direction == "down" and entry.route in REQUEST_ROUTES
+        ]
+        if sent:
+            self._wait_for_receipt(sent[-1])
+        time.sleep(self._timing.quiet)
+
+    def logged_in(self, since: int, timeout: float) -> bool:
+        """`since` is a mark of the gate's passages."""
+
+        def is_welcome(passage: Passage) -> bool:
+            return not passage.from_device and passage.packet.kind == Kind.CONNACK
+
+        return self.gate.passages.find(is_welcome, since, timeout) is not None
+
+    def packets_from_device(self, kind: Kind) -> list[Packet]:
+        passages = self.gate.passages.since()
+        return [each.packet for each in passages if each.from_device and each.packet.kind == kind]
+
+    def execution_tokens(self) -> set[str]:
+        issued = (entry for entry in self.transcript if entry.direction == "down")
+        return {part_of(entry, "data").get("executionToken", "") for entry in issued}
+
+    def _wait_for_receipt(self, payload: bytes) -> None:
+        def carries_it(passage: Passage) -> bool:
+            return not passage.from_device and passage.packet.body.endswith(payload)
+
+        delivery = self.gate.passages.find(carries_it, 0, self._timing.grace)
+        if not delivery or not delivery[0].packet.qos:
+            return
+        passage, mark = delivery
+        start = _LENGTH_BYTES + len(passage.packet.topic().encode())
+        receipt = Packet(Kind.PUBACK << 4, passage.packet.body[start : start + _PACKET_ID_BYTES])
+        self.gate.passages.find(
+            lambda each: each.from_device and each.packet == receipt, mark, self._timing.grace
+        )
+
+
+def part_of(entry: Entry, key: str) -> Message:
+    """A message's `params` or `data`, or nothing if that is no object."""
+    part = entry.message.get(key)
+    return part if isinstance(part, dict) else {}
+
+
+def subject_of(entry: Entry) -> str:
+    """The method that an ack answers, or any other message's own."""
+    return str(part_of(entry, "data").get("requestMethod", entry.method))
