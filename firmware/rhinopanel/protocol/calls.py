@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from .tools import Tools
 
 _TOKEN_LIFE_MS = const(60_000)
-_SUBMITS_KEPT = const(4)  # for resending; an older one that still has no ack is let go
+_SUBMITS_KEPT = const(4)  # for resending; if all await an ack, a new one displaces one of them
 
 
 class Submit(Request):
@@ -62,22 +62,27 @@ class Calls:
             addressed and slot.present(call.expires_at) and slot.holds(call.is_frontend, "true")
         ):
             return "malformed"
+        if not self.claim(call):  # even if it has expired, or a repeat could bring a later deadline
+            return "duplicateCall"
         life_ms = self._clock.until(call.expires_at, _TOKEN_LIFE_MS)
         if life_ms <= 0:
             return "expired"
-        # A call that cannot be remembered cannot be run: its repeat would run too.
-        if not self._tools.ledger.is_new(call.call_id, self._calls_in_reply < CAPACITY):
-            return "duplicateCall"
 
-        submit = self._submits[self._calls_in_reply % _SUBMITS_KEPT]
+        submit = self._spare_submit()
         submit.reply_id = reply_id
         submit.expires = ticks_add(self._channel.now, life_ms)
         slot.copy(submit.call_id, call.call_id)
         slot.copy(submit.execution_token, call.execution_token)
-        self._calls_in_reply += 1
+        # A call that cannot be remembered cannot be run: its repeat would run too.
         self._report(submit, self._run(call) if self._calls_in_reply <= CAPACITY else FAILED)
         self._channel.listener.tool_finished(call, submit.status)
         return None
+
+    def claim(self, call: Envelope) -> bool:
+        """Whether the call's id is new. From now on it is not."""
+        is_new = self._tools.ledger.is_new(call.call_id, self._calls_in_reply < CAPACITY)
+        self._calls_in_reply += is_new
+        return is_new
 
     def abandon(self) -> None:
         """The reply is over or cancelled, so no result of it is sent again."""
@@ -97,6 +102,12 @@ class Calls:
             if ticks_diff(self._channel.now, submit.expires) >= 0:
                 submit.settle()
             submit.tick()
+
+    def _spare_submit(self) -> Submit:
+        for submit in self._submits:
+            if not submit.sends:
+                return submit
+        return self._submits[self._calls_in_reply % _SUBMITS_KEPT]
 
     def _run(self, call: Envelope) -> bytes | str:
         """The result as JSON, or FAILED or UNKNOWN."""

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from .envelope import Envelope
 
 _NO_SUCH_SESSION = const(404)
+_MAX_CONFLICTS = const(3)
 
 
 class Core:
@@ -122,6 +123,10 @@ class Core:
         if self.calls.take_answer(route, answer) or self.turn.take_answer(route, answer):
             if slot.number(answer.code) == _NO_SUCH_SESSION:
                 self.session.restart(None)
+            elif self.turn.conflicts == _MAX_CONFLICTS:
+                # The platform is stuck in a reply that this side has no id to cancel by.
+                self.turn.conflicts = 0
+                self.session.end()
         elif self.session.request.take_answer(route, answer):
             self.session.answered(answer)
         else:

@@ -4,6 +4,8 @@ from micropython import const
 
 _MAX_PARTS = const(16)
 _MAX_CHARACTERS = const(8192)
+_SURROGATE_LEAD = b"\xed"
+_FIRST_SURROGATE_BYTE = const(0xA0)
 _FILE_KEYS = ["contentRef", "mimeType", "type"]
 
 
@@ -15,7 +17,7 @@ def check(parts: object, modalities: list[str]) -> str:
     size = 0
     for part in parts:
         if not isinstance(part, dict) or not all(_is_text(value) for value in part.values()):
-            raise ValueError("each part must be an object of strings, none blank")
+            raise ValueError("each part must be an object of UTF-8 strings, none blank")
         kind = part.get("type")
         if kind not in modalities:
             raise ValueError("a part's type must be one of: " + ", ".join(modalities))
@@ -34,4 +36,10 @@ def check(parts: object, modalities: list[str]) -> str:
 
 
 def _is_text(value: object) -> bool:
-    return isinstance(value, str) and bool(value.strip()) and "\0" not in value
+    if not isinstance(value, str) or not value.strip() or "\0" in value:
+        return False
+    # json.loads leaves an escaped surrogate as it is, and that is no UTF-8.
+    for rest in value.encode().split(_SURROGATE_LEAD)[1:]:
+        if rest[0] >= _FIRST_SURROGATE_BYTE:
+            return False
+    return True

@@ -27,28 +27,28 @@ class Request:
 
     def __init__(self, channel: Channel, route: int) -> None:
         self.method = ""
+        self.sends = 0  # 0 unless an answer is awaited
         self._channel = channel
         self._route = route
         self._token = slot.new(TOKEN_SIZE)
         self._params = b""
-        self._sends = 0
         self._due = 0
 
     def start(self, method: str, params: bytes) -> None:
         self.method = method
         self._params = params
-        self._sends = 0
+        self.sends = 0
         self._channel.issue(self._token)
         self._send()
 
     def settle(self) -> None:
         """Stops waiting for an answer."""
-        self._sends = 0
+        self.sends = 0
         self._params = b""
 
     def take_answer(self, route: int, answer: Envelope) -> bool:
         """Settles the request if `answer` is its answer, whether yes or no."""
-        if not self._sends or route != self._route or not slot.same(answer.token, self._token):
+        if not self.sends or route != self._route or not slot.same(answer.token, self._token):
             return False
         # Other methods, such as sessionCreated, also answer; only an ack names the request.
         is_ack = slot.holds(answer.method, "requestAck")
@@ -60,9 +60,9 @@ class Request:
         return True
 
     def tick(self) -> None:
-        if not self._sends or ticks_diff(self._channel.now, self._due) < 0:
+        if not self.sends or ticks_diff(self._channel.now, self._due) < 0:
             return
-        if self._sends < _MAX_SENDS:
+        if self.sends < _MAX_SENDS:
             self._send()
             return
         # After the platform restarts, a connection can stay up while all it carries is dropped.
@@ -71,7 +71,7 @@ class Request:
 
     def _send(self) -> None:
         channel = self._channel
-        self._sends += 1
+        self.sends += 1
         self._due = ticks_add(channel.now, _RESEND_MS)
         writer = channel.open(self._route, self._token, self.method)
         if slot.present(channel.session_id) and self.method != "capabilityReport":

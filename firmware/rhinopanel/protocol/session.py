@@ -51,6 +51,7 @@ class Session:
         self._resumption = resumption
         self._phase = _OFFLINE
         self._revision = 1
+        self._reported_tools = 0
         self._failures = 0
         self._due = 0
 
@@ -108,19 +109,18 @@ class Session:
                 self._wait(_READY, _STEADY_MS)
             else:
                 self._create()
+        elif not accepted(answer):
+            self._refused(answer)
         elif phase == _REPORTING and self._revision == slot.number(answer.accepted_revision):
             if self._resumption and self._resumption.possible:
                 self._phase = _SYNCING
                 self.request.start("sessionSync", self._resumption.params(self))
             else:
                 self._create()
-        elif phase == _CREATING and accepted(answer) and slot.present(answer.session_id):
+        elif phase == _CREATING and slot.length(answer.session_id):
             self._created(answer)
         else:
-            if slot.present(answer.current_revision):
-                self._revision = slot.number(answer.current_revision) + 1
-            reason = slot.text(answer.reason) or "code %d" % slot.number(answer.code)
-            self.restart("The platform refused a session: %s." % reason)
+            self._refused(answer)
 
     def take_event(self, event: Envelope) -> str | None:
         """Takes news from the signalling route. Returns why, if it is to be dropped."""
@@ -146,6 +146,9 @@ class Session:
 
     def _report(self) -> None:
         self._phase = _REPORTING
+        if 0 < self._reported_tools < len(self._tools.added):  # other content, so another revision
+            self._revision += 1
+        self._reported_tools = len(self._tools.added)
         features = '"sessionSync"' if self._resumption else ""
         params = '"revision":%d,"purposes":["aiConversation"],"transports":["none"],"features":[%s]'
         self._offer("capabilityReport", params % (self._revision, features))
@@ -172,6 +175,12 @@ class Session:
         if self._resumption:
             self._resumption.created(answer)
         self._wait(_NEGOTIATING, _NEGOTIATION_MS)
+
+    def _refused(self, answer: Envelope) -> None:
+        if slot.present(answer.current_revision):
+            self._revision = slot.number(answer.current_revision) + 1
+        reason = slot.text(answer.reason) or "code %d" % slot.number(answer.code)
+        self.restart("The platform refused a session: %s." % reason)
 
     def _wait(self, phase: int, wait_ms: int) -> None:
         self._phase = phase

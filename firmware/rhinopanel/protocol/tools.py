@@ -37,20 +37,20 @@ class Arguments:
 class Tools:
     def __init__(self) -> None:
         self.ledger = Ledger()
-        self._tools: list[Tool] = []
+        self.added: list[Tool] = []
 
     def add(self, name: str, run: Run, read: Read | None, schema_revision: int) -> None:
         if self.find(slot.of(name)):
             raise ValueError("there is already a tool named " + name)
-        self._tools.append((name.encode(), run, read or Arguments.parse, schema_revision))
+        self.added.append((name.encode(), run, read or Arguments.parse, schema_revision))
 
     def find(self, name: Slot) -> Tool | None:
-        for tool in self._tools:
+        for tool in self.added:
             if slot.holds(name, tool[0]):
                 return tool
         return None
 
     def declaration(self) -> str:
         entry = '{"name":%s,"interactionType":"action","schemaRevision":%d}'
-        entries = [entry % (json.dumps(tool[0].decode()), tool[-1]) for tool in self._tools]
+        entries = [entry % (json.dumps(tool[0].decode()), tool[-1]) for tool in self.added]
         return "[%s]" % ",".join(entries)

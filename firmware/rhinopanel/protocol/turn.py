@@ -30,6 +30,7 @@ _WITHDRAWN = const(2)  # cancelled before the reply had an id to cancel it by
 _OPEN = const(3)
 _CANCELLED = const(4)
 
+_CONFLICT = const(409)
 _SILENCE_MS = const(120_000)
 _AFTER_CANCEL_MS = const(10_000)  # how long respDone may take once a cancel is answered
 _TRACKED_SEGMENTS = const(29)  # bits of a small int
@@ -38,6 +39,7 @@ _TRACKED_SEGMENTS = const(29)  # bits of a small int
 class Turn:
     def __init__(self, channel: Channel, calls: Calls) -> None:
         self.waiting: list | None = None  # the parts of a question that is not yet sent
+        self.conflicts = 0  # questions refused with 409 since a reply last opened
         self._channel = channel
         self._calls = calls
         self._input = Request(channel, MESSAGE)
@@ -98,6 +100,7 @@ class Turn:
     def take_answer(self, route: int, answer: Envelope) -> bool:
         if self._input.take_answer(route, answer):
             if not accepted(answer):
+                self.conflicts += slot.number(answer.code) == _CONFLICT
                 self.finish("failed", answer.reason)
         elif self._cancel.take_answer(route, answer):
             self._enter(_CANCELLED, _AFTER_CANCEL_MS)
@@ -154,6 +157,8 @@ class Turn:
             else:
                 listener.text(event, not is_delta)
         elif is_result or slot.holds(method, "toolCallStart"):
+            if is_result:
+                self._calls.claim(event)  # it is over, so a late toolCallExecute must not run it
             listener.tool_notice(event, is_result)
         elif slot.holds(method, "respEmotion"):
             listener.emotion(event)
@@ -176,7 +181,7 @@ class Turn:
     def _open(self, created: Envelope) -> None:
         self._input.settle()  # the reply can overtake the ack
         slot.copy(self._reply_id, created.reply_id)
-        self._first_open_segment = self._closed_segments = 0
+        self._first_open_segment = self._closed_segments = self.conflicts = 0
         if self._phase == _WITHDRAWN:
             self._send_cancel()
         else:
