@@ -3,6 +3,7 @@
 import json
 from time import ticks_add, ticks_diff
 
+import micropython
 from micropython import const
 
 from ..outcome import FAILED, SUCCEEDED, UNKNOWN
@@ -57,9 +58,11 @@ class Calls:
 
     def execute(self, call: Envelope, reply_id: Slot) -> str | None:
         """Answers a toolCallExecute of the open reply, or returns why it gets no answer."""
-        addressed = slot.length(call.call_id) and slot.length(call.execution_token)
         if not (
-            addressed and slot.present(call.expires_at) and slot.holds(call.is_frontend, "true")
+            slot.length(call.call_id)
+            and slot.length(call.execution_token)
+            and slot.present(call.expires_at)
+            and slot.holds(call.is_frontend, "true")
         ):
             return "malformed"
         if not self.claim(call):  # even if it has expired, or a repeat could bring a later deadline
@@ -92,8 +95,8 @@ class Calls:
 
     def take_answer(self, route: int, answer: Envelope) -> bool:
         """Whatever the answer says, the call is over: nothing is run or sent again."""
-        for submit in self._submits:
-            if submit.take_answer(route, answer):
+        for index in range(_SUBMITS_KEPT):  # an iterator would push this frame onto the heap
+            if self._submits[index].take_answer(route, answer):
                 return True
         return False
 
@@ -109,6 +112,7 @@ class Calls:
                 return submit
         return self._submits[self._calls_in_reply % _SUBMITS_KEPT]
 
+    @micropython.native  # as bytecode, a frame with this try block comes from the heap
     def _run(self, call: Envelope) -> bytes | str:
         """The result as JSON, or FAILED or UNKNOWN."""
         runs_before = self.runs
@@ -120,8 +124,9 @@ class Calls:
 
     def _start(self, call: Envelope) -> bytes | str:
         tool = self._tools.find(call.name)
-        complete = slot.present(call.details) and not slot.was_cut(call.details)
-        if not (tool and complete and slot.holds(call.interaction_type, "action")):
+        if not tool or not slot.holds(call.interaction_type, "action"):
+            return FAILED
+        if not slot.present(call.details) or slot.was_cut(call.details):
             return FAILED
         _, run, read, _ = tool
         arguments = read(self._arguments)

@@ -49,7 +49,7 @@ class Ledger:
 
 
 def _fingerprint(call_id: Slot, multiplier: int) -> int:
-    return slot.fingerprint(call_id, slot.CONTENT, slot.CONTENT + slot.length(call_id), multiplier)
+    return slot.fingerprint(call_id, slot.CONTENT, slot.end(call_id), multiplier)
 
 
 @micropython.viper

@@ -45,9 +45,9 @@ class Tools:
         self.added.append((name.encode(), run, read or Arguments.parse, schema_revision))
 
     def find(self, name: Slot) -> Tool | None:
-        for tool in self.added:
-            if slot.holds(name, tool[0]):
-                return tool
+        for index in range(len(self.added)):  # an iterator would push this frame onto the heap
+            if slot.holds(name, self.added[index][0]):
+                return self.added[index]
         return None
 
     def declaration(self) -> str:

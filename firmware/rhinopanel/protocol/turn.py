@@ -143,7 +143,6 @@ class Turn:
 
     def _show(self, event: Envelope) -> str | None:
         method = event.method
-        listener = self._channel.listener
         is_delta = slot.holds(method, "respTextDelta")
         is_media = slot.holds(method, "respMedia")
         is_result = slot.holds(method, "toolCallResult")
@@ -153,15 +152,15 @@ class Turn:
             if not self._claim_segment(slot.number(event.content_index), not is_delta):
                 return "duplicateContent"
             if is_media:
-                listener.media(event)
+                self._channel.listener.media(event)
             else:
-                listener.text(event, not is_delta)
+                self._channel.listener.text(event, not is_delta)
         elif is_result or slot.holds(method, "toolCallStart"):
             if is_result:
                 self._calls.claim(event)  # it is over, so a late toolCallExecute must not run it
-            listener.tool_notice(event, is_result)
+            self._channel.listener.tool_notice(event, is_result)
         elif slot.holds(method, "respEmotion"):
-            listener.emotion(event)
+            self._channel.listener.emotion(event)
         else:
             return "unknownMethod"
         return None
