@@ -1,0 +1,1 @@
+"""The HTTP side of the local platform: the live page and the app API."""

@@ -1,0 +1,78 @@
+// A client of the app API: one endpoint, its socket, and one session.
+
+import { listen, post } from "./server.js";
+
+const API = "/api/v1/im/interaction";
+const SOCKET = "/api/v1/system/common/websocket/connect";
+const RESULT_MILLISECONDS = 10_000;
+
+export class AppSession {
+  #login = { token: crypto.randomUUID() };
+  #endpointId;
+  #sessionId;
+  #socket;
+  #sequence = 0;
+  #awaitedResults = new Map();
+  #onMessage;
+  #onClose;
+
+  /** `onMessage` takes the command and the result of each interaction.message, once. */
+  constructor(onMessage, onClose) {
+    this.#onMessage = onMessage;
+    this.#onClose = onClose;
+  }
+
+  async open(frontendTools) {
+    const { endpointId } = await post(`${API}/endpoints/register`, {}, this.#login);
+    this.#endpointId = endpointId;
+    const query = new URLSearchParams({ endpointId, ...this.#login });
+    this.#socket = listen(`${SOCKET}?${query}`, (delivery) => this.#take(delivery));
+    this.#socket.addEventListener("close", this.#onClose);
+    const { sessionId } = await this.#command("interaction.open", {
+      purpose: "aiConversation",
+      transport: "none",
+      tracks: [],
+      inputModalities: ["text"],
+      outputModalities: ["text"],
+      frontendTools,
+    });
+    this.#sessionId = sessionId;
+  }
+
+  close() {
+    this.#socket?.removeEventListener("close", this.#onClose);
+    this.#socket?.close();
+  }
+
+  /** Resolves once the platform has accepted it, which is not the end of the reply. */
+  control(command, controlArguments) {
+    return this.#command("interaction.control", { command, arguments: controlArguments });
+  }
+
+  async #command(method, params) {
+    const msgToken = crypto.randomUUID();
+    const result = await new Promise((resolve, reject) => {
+      this.#awaitedResults.set(msgToken, resolve);
+      setTimeout(() => reject(new Error(`${method} got no result`)), RESULT_MILLISECONDS);
+      const command = { msgToken, method, sessionId: this.#sessionId, params };
+      this.#post("commands", { command }).catch(reject);
+    }).finally(() => this.#awaitedResults.delete(msgToken));
+    if (result.code !== 200) throw new Error(result.data.reason);
+    return result;
+  }
+
+  #take({ deliveryId, event }) {
+    // A lost acknowledgement costs only a repeat, which the mark below drops.
+    this.#post("events/ack", { deliveryIds: [deliveryId] }).catch(() => {});
+    if (event.method === "interaction.result") {
+      this.#awaitedResults.get(event.msgToken)?.(event);
+    } else if (event.sessionId === this.#sessionId && event.messageSeq > this.#sequence) {
+      this.#sequence = event.messageSeq;
+      this.#onMessage(event.data.command, event.data.result);
+    }
+  }
+
+  #post(route, body) {
+    return post(`${API}/${route}`, { endpointId: this.#endpointId, ...body }, this.#login);
+  }
+}
