@@ -5,16 +5,6 @@ import time
 
 import aiohttp
 import pytest
-from support.web_client import (
-    API,
-    SESSION,
-    TEXT_ONLY,
-    TOOL,
-    PollingApp,
-    post,
-    question,
-    success,
-)
 
 from panelctl.cloud import envelope
 from panelctl.cloud.app import App
@@ -26,6 +16,16 @@ from panelctl.cloud.registry import Identity
 from panelctl.device.config import new_secret
 from panelctl.testing.stage import Stage
 from panelctl.web.server import serving
+from support.web_client import (
+    API,
+    SESSION,
+    TEXT_ONLY,
+    TOOL,
+    PollingApp,
+    post,
+    question,
+    success,
+)
 
 SOCKET = "api/v1/system/common/websocket/connect"
 

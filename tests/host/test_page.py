@@ -8,13 +8,13 @@ import shutil
 import pytest
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
-from support import eventually
-from support.web_client import PATIENCE_SECONDS
 
 from panelctl.cloud.platform import Platform
 from panelctl.device.picture import theme_of
 from panelctl.web.board import ShownBoard
 from panelctl.web.server import serving
+from support import eventually
+from support.web_client import PATIENCE_SECONDS
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 OFFLINE_FLAGS = (

@@ -5,10 +5,10 @@ import json
 
 import aiohttp
 import pytest
-from support.web_client import API, PollingApp, connect, post
 
 from panelctl.cloud.platform import Platform
 from panelctl.web.server import serving
+from support.web_client import API, PollingApp, connect, post
 
 DOWN = {"fault": "down"}
 

@@ -12,8 +12,6 @@ from urllib.parse import urlsplit
 
 import pytest
 from PIL import Image
-from support import eventually, panelctl, panelctl_command
-from support.web_client import PATIENCE_SECONDS, connect, post
 
 from panelctl.cli import serve
 from panelctl.device import boards, config
@@ -21,6 +19,8 @@ from panelctl.device.console import BoardConsole
 from panelctl.device.picture import theme_of
 from panelctl.errors import PanelError
 from panelctl.virtual.board import VirtualBoard
+from support import eventually, panelctl, panelctl_command
+from support.web_client import PATIENCE_SECONDS, connect, post
 
 ANY_PORTS = ("--mqtt-port", "0", "--http-port", "0")
 SECOND_LOOPBACK = "127.0.0.2"

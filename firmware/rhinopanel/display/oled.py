@@ -29,7 +29,7 @@ class Oled:
         self.proof = "none"
         self.written = False
         self.script = b""
-        self._bus = bus
+        self.bus = bus
         self._address = address
         self._reset = reset
         self._reset_level = int(panel["reset_active_high"])
@@ -110,8 +110,8 @@ class Oled:
     def _send(self, control: bytes, content: bytes | bytearray | memoryview) -> None:
         self._transfer[0] = control
         self._transfer[1] = content
-        self._bus.writevto(self._address, self._transfer)
+        self.bus.writevto(self._address, self._transfer)
 
     def _read(self, control: bytes, answer: bytearray) -> None:
-        self._bus.writeto(self._address, control)
-        self._bus.readfrom_into(self._address, answer)
+        self.bus.writeto(self._address, control)
+        self.bus.readfrom_into(self._address, answer)

@@ -12,7 +12,7 @@ from panelctl.errors import PanelError
 _COMMANDS = (
     *("demo", "init", "boards", "flash", "export", "doctor"),
     *("ask", "status", "logs", "screenshot"),
-    *("serve", "virtual", "fault", "conform"),
+    *("serve", "virtual", "fault", "conform", "bench"),
 )
 
 

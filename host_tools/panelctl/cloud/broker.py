@@ -27,8 +27,10 @@ _LEASH = '"$@" & broker=$!; while read -r _; do kill -HUP $broker; done; kill $b
 
 
 class Broker:
-    def __init__(self) -> None:
+    def __init__(self, *, open_to_all: bool = False) -> None:
+        """The benchmarks use an open one, without the gate."""
         self.port = 0
+        self._open_to_all = open_to_all
         self.password = secrets.token_hex(16)  # known to the gate and the platform alone
         self._folder = tempfile.TemporaryDirectory(prefix="panelctl-broker-")
         self._process: subprocess.Popen[bytes] | None = None
@@ -68,11 +70,10 @@ class Broker:
         self._folder.cleanup()
 
     def _launch(self) -> bool:
+        accounts = [f"password_file {self._path('passwords')}", f"acl_file {self._path('rules')}"]
         settings = [
             f"listener {self.port} 127.0.0.1",
-            "allow_anonymous false",
-            f"password_file {self._path('passwords')}",
-            f"acl_file {self._path('rules')}",
+            *(["allow_anonymous true"] if self._open_to_all else accounts),
             "set_tcp_nodelay true",
             "max_queued_messages 10000",
             "connection_messages false",

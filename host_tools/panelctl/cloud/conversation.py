@@ -71,6 +71,7 @@ class Conversation:
             if self.open_reply:
                 raise RefusalError(409, "inputBusy")
             self._inputs[question.input_id] = question
+            self._stop_responder()  # one that finished its reply early may still be waiting
             reply = Reply(self, question)
             self.replies = {**dict(list(self.replies.items())[-_REPLIES_KEPT:]), reply.id: reply}
             self._task = asyncio.create_task(self._respond(reply))  # starts after the ack has gone

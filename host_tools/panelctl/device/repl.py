@@ -67,7 +67,8 @@ class Repl:
 
     def call(self, function: str, *arguments: object) -> Any:
         """Calls a function on the board, with arguments and a result that are literals."""
-        return ast.literal_eval(self.run(f"print(repr({function}(*{arguments!r})))").strip())
+        printed = self.run(f"print(repr({function}(*{arguments!r})))")
+        return ast.literal_eval(printed.splitlines()[-1])
 
     def start(self, code: str) -> None:
         """Starts a program, and leaves it running."""

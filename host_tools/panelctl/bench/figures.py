@@ -1,0 +1,143 @@
+"""Runs the benchmarks and gathers their figures. docs/benchmarks.md explains each."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from panelctl import paths
+from panelctl.bench import round_trips
+from panelctl.device import boards
+from panelctl.device.chips import actual_spi_hz
+from panelctl.device.console import BoardConsole
+from panelctl.device.repl import Repl
+from panelctl.testing.rig import Rig, virtual_rig
+from panelctl.virtual import interpreter
+
+Figures = dict[str, Any]
+
+_DESKTOP_HEAP_BYTES = 2 << 20  # MicroPython's default; json.loads needs it for 60 KiB
+_SMALL_KIBIBYTES, _LARGE_KIBIBYTES = 6, 60
+_HEAP_STEP_BYTES = 2_000
+_I2C_BITS_A_BYTE = 9
+_LAST_ROWS_SECONDS = 0.2
+
+
+def on_desktop() -> Figures:
+    figures: Figures = {"pointer_bits": 32 if interpreter.architecture() == "x86" else 64}
+    with virtual_rig(heap_bytes=_DESKTOP_HEAP_BYTES) as rig, rig.console.released():
+        figures |= _parsing(rig.console.port, repeats=500)
+    with virtual_rig() as rig:
+        connected = _heap_when_connected(rig.console)
+        figures["bus_frames_per_switch"] = _bus_frames(rig)
+        with rig.console.released():
+            figures |= _running_agent(rig.console.port, connected)
+            with _measures(rig.console.port) as repl:
+                ours, usual = repl.call("parse_call", 500)
+    figures["parse_speedup_small_heap"] = usual / ours
+    figures["peak_heap_bytes"] = figures["live_heap_bytes"] + _smallest_heap(connected) - connected
+
+    trips = round_trips.measure()
+    return figures | {
+        "alloc_bytes_per_call": trips["drawing_bytes"],
+        "baseline_alloc_bytes_per_call": trips["tuned_bytes"],
+        "round_trip_ms": trips["bare_ms"],
+        "baseline_round_trip_ms": trips["tuned_ms"],
+        "round_trip_ratio": trips["bare_ms"] / trips["tuned_ms"],
+        "round_trip_with_repaint_ms": trips["drawing_ms"],
+        "baseline_round_trip_with_repaint_ms": trips["usual_ms"],
+        "round_trip_with_repaint_ratio": trips["drawing_ms"] / trips["usual_ms"],
+        "wire_ms": {name: _wire_ms(boards.load(name)) for name in boards.names()},
+    }
+
+
+def on_board(port: str) -> Figures:
+    """For a board that has been flashed. It is restarted afterwards."""
+    with BoardConsole(port) as console:
+        connected = _heap_when_connected(console)
+    try:
+        return _parsing(port, repeats=20) | _running_agent(port, connected)
+    finally:
+        with Repl(port) as repl:
+            repl.restart()
+
+
+@contextmanager
+def _measures(port: str) -> Iterator[Repl]:
+    with Repl(port) as repl:
+        repl.run((paths.ONBOARD / "measures.py").read_bytes())
+        yield repl
+
+
+def _parsing(port: str, repeats: int) -> Figures:
+    with _measures(port) as repl:
+        ours, usual = repl.call("parse_call", repeats)
+        figures = {"parse_us": ours, "baseline_parse_us": usual, "parse_speedup": usual / ours}
+        for name, size in (("small", _SMALL_KIBIBYTES), ("large", _LARGE_KIBIBYTES)):
+            if measured := repl.call("parse_text", size):
+                keys = (
+                    "parse_{}_us",
+                    "baseline_parse_{}_us",
+                    "parse_{}_bytes",
+                    "baseline_parse_{}_bytes",
+                )
+                figures |= dict(zip((key.format(name) for key in keys), measured, strict=True))
+    if "parse_large_us" in figures:
+        figures["parse_speedup_large"] = (
+            figures["baseline_parse_large_us"] / figures["parse_large_us"]
+        )
+    return figures
+
+
+def _heap_when_connected(console: BoardConsole) -> int:
+    console.wait_until_ready()
+    return int(console.status()["heap_used"])
+
+
+def _running_agent(port: str, connected_heap: int) -> Figures:
+    with Repl(port) as repl:  # what is in use without the agent: on a virtual board, the stand-ins
+        empty_heap = int(repl.run("import gc; gc.collect(); print(gc.mem_alloc())"))
+    with _measures(port) as repl:
+        return {"live_heap_bytes": connected_heap - empty_heap, **repl.call("running_agent")}
+
+
+def _bus_frames(rig: Rig) -> float:
+    assert rig.virtual
+    reply = rig.platform.script(lambda: rig.console.ask("Hello"))
+    reply.emit("respTextDone", contentIndex=0, text="犀牛" * 170)
+    time.sleep(_LAST_ROWS_SECONDS)
+    before = rig.virtual.panel.bus_bytes
+    reply.execute("dark")
+    time.sleep(_LAST_ROWS_SECONDS)
+    return (rig.virtual.panel.bus_bytes - before) / _frame_bytes(rig.virtual.board)
+
+
+def _smallest_heap(too_small: int) -> int:
+    """The least heap in which the agent boots and connects, gaps between objects included."""
+    enough = 2 * too_small
+    while enough - too_small > _HEAP_STEP_BYTES:
+        size = (enough + too_small) // 2
+        with virtual_rig(heap_bytes=size) as rig:
+            verdict = rig.console.events.find(_ends_boot, 0, timeout=5)
+        if verdict and verdict[0]["event"] == "state":
+            enough = size
+        else:
+            too_small = size
+    return enough
+
+
+def _ends_boot(event: dict[str, Any]) -> bool:
+    return event.get("state") == "ready" or event["event"] == "crash" or "Error" in str(event)
+
+
+def _frame_bytes(board: boards.Board) -> int:
+    pixels = board.panel.width * board.panel.height
+    return pixels * 2 if board.spi else pixels // 8
+
+
+def _wire_ms(board: boards.Board) -> float:
+    """One frame at the board's clock: computed, not measured."""
+    if board.spi:
+        return _frame_bytes(board) * 8 * 1000 / actual_spi_hz(board.spi.mhz)
+    assert board.i2c
+    return _frame_bytes(board) * _I2C_BITS_A_BYTE / board.i2c.khz
