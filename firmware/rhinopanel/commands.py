@@ -64,7 +64,7 @@ def _parse(text: str, advice: str) -> Any:
     reader.feed(document, 0, len(document))
     if reader.finish():
         raise ValueError(advice)
-    return json.loads(compact[slot.CONTENT : slot.end(compact)])["value"]
+    return json.loads(slot.text(compact))["value"]
 
 
 def _start_screenshot(agent: Agent) -> None:

@@ -1,0 +1,138 @@
+"""The virtual board is as strict as the chip, so that firmware's mistakes show."""
+
+import socket
+import time
+
+import pytest
+
+from panelctl.device import boards, ports
+from panelctl.device.repl import Repl
+from panelctl.errors import PanelError
+from panelctl.virtual.board import VirtualBoard
+from panelctl.virtual.chip import ResetCause
+from panelctl.virtual.kits import KITS
+from panelctl.virtual.tft_model import TftModel
+from support import eventually
+
+CYD_BUS = """
+from machine import Pin, SPI
+select, is_data = Pin(15, Pin.OUT, value=1), Pin(2, Pin.OUT, value=1)
+spi = SPI(1, 4_000_000, sck=Pin(14), mosi=Pin(13), miso=Pin(12))
+def power_mode():
+    answer = bytearray(1)
+    select(0); is_data(0); spi.write(b"\\x0a"); is_data(1); spi.readinto(answer); select(1)
+    return answer[0]
+"""
+
+
+@pytest.fixture
+def blank(tmp_path):
+    with VirtualBoard(tmp_path, boards.load("cyd"), None) as virtual:
+        yield virtual
+
+
+@pytest.fixture
+def repl(blank):
+    with Repl(blank.port) as repl:
+        yield repl
+
+
+def test_time_starts_in_2000_and_ticks_wrap_soon(repl):
+    repl.run("import time; first = time.ticks_ms(); time.sleep_ms(1500); last = time.ticks_ms()")
+    year, now, first, last, elapsed = repl.call(
+        "(lambda: (time.gmtime(0)[0], time.time(), first, last, time.ticks_diff(last, first)))"
+    )
+    assert (year, now < 100, last < first < 2**30, elapsed >= 1500) == (2000, True, True, True)
+
+
+def test_a_whole_frame_does_not_fit_the_heap(repl):
+    with pytest.raises(PanelError, match="MemoryError"):
+        repl.run("frames = [bytearray(320 * 240 * 2) for _ in range(2)]")
+
+
+def test_reads_need_a_slow_clock_and_the_bus_its_pins(repl):
+    repl.run(CYD_BUS)
+    assert repl.call("power_mode") == 0x08
+    repl.run("spi.init(baudrate=40_000_000)")
+    assert repl.call("power_mode") != 0x08
+    repl.run("spi.init(baudrate=4_000_000); Pin(14, Pin.OUT); spi.init()")
+    assert repl.call("power_mode") == 0
+    repl.run("spi.deinit(); spi.init()")
+    assert repl.call("power_mode") == 0x08
+
+
+def test_an_input_only_pin_is_no_output(repl):
+    with pytest.raises(PanelError, match="can only be input"):
+        repl.run("from machine import Pin; Pin(35, Pin.OUT)")
+
+
+def test_40_mhz_on_indirect_pins_crashes_the_chip(blank, repl):
+    repl.start(
+        "from machine import Pin, SPI; SPI(1, 40_000_000, sck=Pin(18), mosi=Pin(19), miso=None)"
+    )
+    eventually(lambda: blank.resets[-1] == ResetCause.HARD)
+
+
+def test_the_watchdog_survives_a_soft_reset(blank):
+    with Repl(blank.port) as repl:
+        repl.run("import machine; machine.WDT(timeout=1500)")
+    with Repl(blank.port):
+        eventually(lambda: blank.resets[-2:] == [ResetCause.SOFT, ResetCause.WATCHDOG])
+
+
+def test_input_beyond_260_bytes_is_lost_while_the_board_is_busy(blank):
+    with Repl(blank.port) as repl:
+        repl.start("import time; time.sleep(60)")
+    time.sleep(0.1)
+    with ports.open_port(blank.port) as port:
+        port.write(b"x" * 1000)
+        eventually(lambda: blank.uart.lost_bytes == 1000 - 260)
+
+
+def test_sockets_write_short_and_lose_their_timeout_to_setblocking(repl):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        repl.run(
+            f"""
+import network, socket, time
+station = network.WLAN(); station.active(True); station.connect("lab", ""); time.sleep_ms(100)
+link = socket.socket(); link.connect({server.getsockname()}); link.setblocking(False)
+"""
+        )
+        assert repl.call("link.write", b"x" * 3000) == 1440
+        repl.run("link.settimeout(0.01); link.setblocking(True)")
+        repl.start("print(link.read(1))")
+        time.sleep(0.3)
+        with server.accept()[0] as connection:
+            connection.sendall(b"y")
+            assert repl._transport.follow(10) == (b"b'y'\n", b"")
+
+
+@pytest.mark.parametrize(
+    ("kit", "commands", "objection"),
+    [
+        ("cyd", [(0, 0x01), (100, 0x11)], "within 120 ms of a reset"),
+        ("cyd", [(0, 0x01), (2, 0x36)], "within 5 ms of a reset"),
+        ("devkit-st7735", [(0, 0x11), (100, 0x29)], "within 120 ms of SLPOUT"),
+        ("m5-core", [(0, 0xC0)], "locked"),
+        ("waveshare-s3-lcd-128", [(0, 0x00)], "no such command"),
+    ],
+)
+def test_a_controller_rejects_a_wrong_order(kit, commands, objection):
+    complaints = []
+    model = TftModel(KITS[kit], complaints.append)
+    for now, command in commands:
+        model.take_command(command, now)
+    assert len(complaints) == 1
+    assert objection in complaints[0]
+
+
+@pytest.mark.parametrize(
+    ("vendor", "colour"), [(b"", (255, 0, 0)), (b"\x0c", (0, 0, 255)), (b"\x3c", (0, 255, 255))]
+)
+def test_an_st7789s_command_c0_flips_colour_order_and_inversion(vendor, colour):
+    model = TftModel(KITS["cyd-st7789"], pytest.fail)
+    script = [(0x11, b""), (0xC0, vendor), (0x3A, b"\x55"), (0x29, b""), (0x2C, b"\xf8\x00")]
+    for step, (command, data) in enumerate(script):
+        model.take_command(command, 1000 * step)
+        model.take_data(data)
+    assert model.picture().getpixel((0, 0)) == colour
