@@ -110,9 +110,7 @@ class App:
         if any(params.get(key) != value for key, value in _TEXT_SESSION.items()):
             offer = envelope.encode(_TEXT_SESSION).decode()
             raise RefusalError(422, "unsupportedCapability", f"the session must be {offer}")
-        for tool in wish.frontend_tools:
-            if tool.name not in self._terms.reviewed_tools or tool.interaction_type != "action":
-                raise RefusalError(422, "unsupportedCapability", f"no reviewed action {tool.name}")
+        self._terms.require_reviewed(wish.frontend_tools)
 
         def deliver(command: str, sequence: int, result: Message) -> None:
             event = {"msgToken": secrets.token_hex(6), "method": "interaction.message"}

@@ -4,7 +4,7 @@ import asyncio
 import logging
 import secrets
 import time
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Awaitable, Callable, Collection, Iterable
 from dataclasses import dataclass, field
 
 from panelctl.cloud import envelope, requests
@@ -13,6 +13,7 @@ from panelctl.cloud.reply import THEME_TOOL, Reply, ReplyFailedError
 from panelctl.cloud.responder import Responder, RuleResponder
 
 _REPLIES_KEPT = 32
+_THEME_REVISION = 1
 _THEME_RESULTS = ({"theme": "dark"}, {"theme": "light"})
 
 
@@ -26,6 +27,15 @@ class Terms:
     action_seconds: float = 5
     capability_seconds: float = 3600
     resume_seconds: float = 15
+
+    def require_reviewed(self, tools: Iterable[requests.FrontendTool]) -> None:
+        for tool in tools:
+            fits_schema = tool.name != THEME_TOOL or tool.schema_revision == _THEME_REVISION
+            is_listed = tool.name in self.reviewed_tools and tool.interaction_type == "action"
+            if not (is_listed and fits_schema):
+                raise RefusalError(
+                    422, "unsupportedCapability", f"{tool.name} has not been reviewed as declared"
+                )
 
 
 class Conversation:
@@ -74,6 +84,7 @@ class Conversation:
             self._stop_responder()  # one that finished its reply early may still be waiting
             reply = Reply(self, question)
             self.replies = {**dict(list(self.replies.items())[-_REPLIES_KEPT:]), reply.id: reply}
+            self._stop_responder()  # of a reply that something else finished
             self._task = asyncio.create_task(self._respond(reply))  # starts after the ack has gone
         return {"inputId": question.input_id, "state": "accepted"}
 
@@ -84,6 +95,7 @@ class Conversation:
         if reply.status is not None:
             return {"respId": reply.id, "state": "alreadyFinished"}
         self._stop_responder()
+        reply.cancelled = True  # at once, though respDone must follow the ack
         asyncio.get_running_loop().call_soon(reply.finish, "cancelled", "userCancelled")
         return {"respId": reply.id, "state": "cancelled"}
 
@@ -96,7 +108,8 @@ class Conversation:
         if call.submit and call.submit != submit:
             raise RefusalError(409, "tokenConflict", "one call was given two results")
         if not call.submit:
-            if reply.status is not None or time.time() * 1000 > call.data["expiresAt"]:
+            is_over = reply.cancelled or reply.status is not None
+            if is_over or time.time() * 1000 > call.data["expiresAt"]:
                 raise RefusalError(409, "toolCallExpired")
             is_theme = call.data["name"] == THEME_TOOL and submit.status == "succeeded"
             if is_theme and submit.result not in _THEME_RESULTS:

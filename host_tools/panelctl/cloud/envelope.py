@@ -1,6 +1,7 @@
 """The envelope of the signalling and message routes, read as strictly as the platform does."""
 
 import json
+import re
 from typing import Any, NoReturn
 
 Message = dict[str, Any]
@@ -10,6 +11,8 @@ _MAX_DEPTH = 32
 _MAX_INTEGER = 2**53 - 1
 _ID_BYTES = 128
 _METHOD_BYTES = 64
+_NOT_IN_TEXT = re.compile(r"[\x00\ud800-\udfff]")
+_NOT_IN_ID = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 
 
 class RefusalError(Exception):
@@ -63,9 +66,7 @@ def parse_request(payload: bytes) -> Message:
 
 def is_id(value: object, limit: int = _ID_BYTES) -> bool:
     return (
-        isinstance(value, str)
-        and 0 < len(value.encode(errors="replace")) <= limit
-        and not any(letter < " " or letter == "\x7f" for letter in value)
+        isinstance(value, str) and not _NOT_IN_ID.search(value) and 0 < len(value.encode()) <= limit
     )
 
 
@@ -83,7 +84,7 @@ def _check_value(value: object, depth: int) -> None:
         for item in [*value, *value.values()] if isinstance(value, dict) else value:
             _check_value(item, depth + 1)
     elif isinstance(value, str):
-        if any(letter == "\0" or "\ud800" <= letter <= "\udfff" for letter in value):
+        if _NOT_IN_TEXT.search(value):
             malformed("a string holds NUL or half a surrogate pair")
     elif isinstance(value, int | float) and abs(value) > _MAX_INTEGER:
         malformed("a number is beyond 2^53 - 1")

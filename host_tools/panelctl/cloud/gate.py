@@ -50,6 +50,7 @@ class Gate:
         find: Callable[[str], Identity | None],
         logged_in: Callable[[Identity], None],
         complain: Callable[[str, str], None],
+        left: Callable[[Identity], None] = lambda _: None,
     ) -> None:
         self.port = 0
         self.fault = NetworkFault.NONE
@@ -59,6 +60,8 @@ class Gate:
         self._find = find
         self._logged_in = logged_in
         self._complain = complain
+        self._left = left
+        self._latest: dict[str, asyncio.StreamWriter] = {}  # by client id
         self._connections: set[asyncio.Task[None]] = set()
 
     async def open(self, host: str, port: int, tls: ssl.SSLContext | None) -> None:
@@ -138,6 +141,7 @@ class Gate:
     ) -> None:
         from_broker, to_broker = await asyncio.open_connection("127.0.0.1", self._broker.port)
         to_broker.write(login.with_account(identity.client_id, self._broker.password).encode())
+        self._latest[identity.client_id] = writer
         self._logged_in(identity)
         directions = [
             asyncio.create_task(self._carry_up(identity, reader, to_broker, writer)),
@@ -150,6 +154,8 @@ class Gate:
             if self.fault == NetworkFault.SILENT and not directions[0].done():
                 await directions[0]  # not even the broker's close gets through
         finally:
+            if self._latest[identity.client_id] is writer:  # else a newer login has taken over
+                self._left(identity)
             to_broker.close()
             for direction in directions:
                 direction.cancel()

@@ -61,7 +61,7 @@ class Platform:
             self._start_loop(stack)
             self._connect()
             stack.callback(self._disconnect)
-            self.gate = Gate(self.broker, self._find, self._logged_in, self._complain)
+            self.gate = Gate(self.broker, self._find, self._logged_in, self._complain, self._left)
             self.run(self.gate.open(*self._listen))
             stack.callback(lambda: self.run(self.gate.close()))
             self._cleanup = stack.pop_all()
@@ -169,6 +169,9 @@ class Platform:
 
     def _logged_in(self, identity: Identity) -> None:
         self.devices[identity.client_id].sessions.connection_changed()
+
+    def _left(self, identity: Identity) -> None:
+        self.devices[identity.client_id].sessions.connection_lost()
 
     def _complain(self, client_id: str, problem: str) -> None:
         self.violations.add(Violation(client_id, problem))

@@ -4,6 +4,7 @@ import asyncio
 import secrets
 import time
 from dataclasses import dataclass
+from http import HTTPStatus
 from typing import TYPE_CHECKING, Any
 
 from panelctl.cloud.envelope import Message
@@ -41,6 +42,7 @@ class Reply:
         self.conversation = conversation
         self.calls: dict[str, Call] = {}
         self.status: str | None = None
+        self.cancelled = False
         self._segments = 0
 
     def emit(self, method: str, **data: object) -> None:
@@ -106,9 +108,10 @@ class Reply:
         except TimeoutError:
             self._conclude(call_id, Outcome("unknown", {"reason": "actionTimeout"}))
             raise ReplyFailedError("actionTimeout") from None
-        if answer["code"] == 200:
+        if answer["code"] == HTTPStatus.OK:
             return self._conclude(call_id, Outcome("succeeded", answer.get("data", {})))
-        return self._conclude(call_id, Outcome("failed", {"reason": answer.get("msg", "")}))
+        status = "unknown" if answer["code"] == HTTPStatus.GATEWAY_TIMEOUT else "failed"
+        return self._conclude(call_id, Outcome(status, {"reason": answer.get("msg", "")}))
 
     def finish(self, status: str = "completed", reason: str | None = None) -> None:
         ending = {"status": status, **({"reason": reason} if reason else {})}

@@ -119,4 +119,7 @@ def parse(model: type[SomeParams], params: object) -> SomeParams:
         return model.model_validate(params)
     except ValidationError as error:
         first = error.errors()[0]
-        envelope.malformed(f"{'.'.join(map(str, ('params', *first['loc'])))}: {first['msg']}")
+        detail = f"{'.'.join(map(str, ('params', *first['loc'])))}: {first['msg']}"
+        if first["type"] == "too_long":
+            raise envelope.RefusalError(413, "payloadTooLarge", detail) from None
+        envelope.malformed(detail)

@@ -40,6 +40,11 @@ class Sessions:
         self._epoch = 0
         self._lost_at: float | None = None
 
+    def connection_lost(self) -> None:
+        """The time for a sessionSync runs from here, and not from the next login."""
+        if self.conversation and self._can_sync():
+            self._lost_at = self._lost_at or time.monotonic()
+
     def connection_changed(self) -> None:
         """Capabilities belong to one connection. A session survives only to be synced."""
         may_resume = self._can_sync() or self._lost_at is not None
@@ -63,11 +68,7 @@ class Sessions:
         known = self._capabilities
         if known and report != known and report.revision <= known.revision:
             raise RefusalError(409, "staleRevision", currentRevision=known.revision)
-        for tool in report.frontend_tools:
-            if tool.name not in self._terms.reviewed_tools or tool.interaction_type != "action":
-                raise RefusalError(
-                    422, "unsupportedCapability", f"{tool.name} has not been reviewed"
-                )
+        self._terms.require_reviewed(report.frontend_tools)
         self._capabilities, self._reported_at = report, time.monotonic()
         return {"acceptedRevision": report.revision}
 
@@ -113,7 +114,7 @@ class Sessions:
         conversation = self.find(session_id)
         if not self._can_sync() or wish.endpoint_epoch != self._epoch:
             raise RefusalError(409, "requestConflict")
-        if time.monotonic() - (self._lost_at or 0) > self._terms.resume_seconds:
+        if self._lost_at and time.monotonic() - self._lost_at > self._terms.resume_seconds:
             self._close()
             raise RefusalError(404, "sessionNotFound")
         self._epoch += 1
