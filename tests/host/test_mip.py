@@ -1,0 +1,66 @@
+"""The routes onto a board that do without `panelctl flash`: mip, and freezing."""
+
+import json
+import os
+import runpy
+import subprocess
+import sys
+
+from panelctl import paths
+from panelctl.cloud.registry import Identity
+from panelctl.device import boards, bundle, config, picture
+from panelctl.device.console import BoardConsole
+from panelctl.testing.stage import Stage
+from panelctl.virtual.board import VirtualBoard
+from support import device_file
+
+ROOT = paths.FIRMWARE.parent
+REGENERATE = "Run: python3 scripts/write_package_json.py"
+
+
+def test_package_json_lists_the_firmware_and_its_version():
+    package = json.loads((ROOT / "package.json").read_text())
+    listed = [(paths.FIRMWARE / target, ROOT / source) for target, source in package["urls"]]
+    assert listed == [(source, source) for source in bundle.sources()], REGENERATE
+    firmware = runpy.run_path(paths.FIRMWARE / "rhinopanel" / "__init__.py")
+    assert package["version"] == firmware["__version__"], REGENERATE
+
+
+def test_manifest_freezes_the_firmware_and_its_mqtt_client():
+    frozen, required = [], []
+
+    def package(name, base_path="."):
+        frozen.extend((ROOT / base_path / name).rglob("*.py"))
+
+    functions = {"metadata": dict, "require": required.append, "package": package}
+    runpy.run_path(ROOT / "manifest.py", functions)
+
+    assert sorted(frozen) == bundle.sources()
+    assert required == ["umqtt.simple"]
+
+
+def test_a_board_set_up_with_stock_mpremote_runs_a_tool_call(tmp_path):
+    def run(*arguments):
+        command = [sys.executable, "-m", *arguments]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)
+        assert done.returncode == 0, done.stdout + done.stderr
+
+    blank = VirtualBoard(tmp_path / "board", boards.load("cyd"), None)
+    with Stage() as platform, blank as virtual:
+        settings = config.for_loopback(platform.port)
+        platform.register(Identity.of(settings))
+        device_file.write(tmp_path, settings)
+        # By the pty's own name, or mpremote polls it and takes most of a minute.
+        mpremote = ("mpremote", "connect", os.path.realpath(virtual.port))
+
+        run(*mpremote, "mip", "install", ROOT / "package.json")
+        run("panelctl", "export", "--board", "cyd", "--out", "export")
+        run(*mpremote, "cp", "-r", "export/panel", "export/main.py", ":")
+        run(*mpremote, "reset")
+
+        with BoardConsole(virtual.port) as console:
+            console.wait_until_ready()
+            console.ask("Switch to the dark theme.")
+            assert console.wait("tool")["status"] == "succeeded"
+        assert picture.theme_of(virtual.glass()) == "dark"
+        assert not platform.violations.since()
