@@ -3,6 +3,7 @@
 import secrets
 import time
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from typing import Any
@@ -11,7 +12,7 @@ from panelctl.cloud import envelope
 from panelctl.cloud.envelope import Message
 from panelctl.cloud.exchange import Entry
 from panelctl.cloud.reply import THEME_TOOL
-from panelctl.errors import WaitTimeoutError
+from panelctl.errors import PanelError, WaitTimeoutError
 from panelctl.testing.conform.findings import Findings
 from panelctl.testing.conform.prompts import Prompter
 from panelctl.testing.conform.rules import Rule
@@ -57,6 +58,7 @@ class Examiner:
         self.timing = timing
         self.findings = Findings()
         self._prompter = prompter
+        self._prompt_seconds = timing.patience + prompter.extra_seconds
         self._tools: Collection[str] = ()
         self._question_numbers = count(1)
         self._watched: list[tuple[SentCall, Judge]] = []
@@ -79,11 +81,15 @@ class Examiner:
         self.findings.passed(Rule.LOGIN)
 
     def ask_early(self) -> ScriptedReply:
-        """Prompts while sessionEstablished is held back, and again if the device ignores that."""
+        """Prompts while sessionEstablished is held back, and again if the device declines."""
         self.stage.exchange.find(
             lambda entry: entry.method == "sessionCreated", 0, self.timing.hold + self.timing.grace
         )
-        return self._script(since=0, attempts=2)
+        with suppress(PanelError):  # a command may fail because the device is not ready
+            if reply := self._get_question(since=0):
+                return reply
+        time.sleep(self.timing.hold)
+        return self.ask()
 
     def ask(self) -> ScriptedReply:
         """Prompts an idle device. One with no session may open it only now."""
@@ -93,7 +99,10 @@ class Examiner:
         self.stage.settle()
         if conversation := self.stage.device.sessions.conversation:
             self.stage.call(conversation.abandon_reply)  # ends the task that held the last reply
-        return self._script(since=self.stage.exchange.mark(), attempts=1)
+        if reply := self._get_question(since=self.stage.exchange.mark()):
+            return reply
+        problem = f"No new question was accepted within {self._prompt_seconds:g} s of the prompt."
+        raise HaltError(problem, *self.stage.transcript[-_LAST_MESSAGES:])
 
     def has_theme_tool(self) -> bool:
         """Whether the session of the last question had it."""
@@ -130,28 +139,25 @@ class Examiner:
     def _has_session(self) -> bool:
         return bool(self.stage.gate.connection_count()) and self.stage.device.sessions.established
 
-    def _script(self, since: int, attempts: int) -> ScriptedReply:
+    def _get_question(self, since: int) -> ScriptedReply | None:
         try:
-            reply = self.stage.script(lambda: self._prompt(since, attempts), self.timing.grace)
+            reply = self.stage.script(lambda: self._prompt(since), self.timing.grace)
         except WaitTimeoutError:
-            raise self._halt("The device sent an earlier question again, and no new one.") from None
+            return None
         self.findings.passed(Rule.ASKS)
         if conversation := self.stage.device.sessions.conversation:
             self._tools = conversation.tools
         return reply
 
-    def _prompt(self, since: int, attempts: int) -> None:
-        seconds = self.timing.patience + self._prompter.extra_seconds
-        for _ in range(attempts):
-            mark = self.stage.exchange.mark()
-            self._prompter.prompt(f"Conformance question {next(self._question_numbers)}")
-            deadline = time.monotonic() + seconds
-            while time.monotonic() < deadline:
-                if self._input_accepted(mark):
-                    return
-                self._halt_if_refused(since)
-                self._prompter.check()
-        raise self._halt(f"No question came within {seconds:g} s of the prompt.")
+    def _prompt(self, since: int) -> None:
+        mark = self.stage.exchange.mark()
+        self._prompter.prompt(f"Conformance question {next(self._question_numbers)}")
+        deadline = time.monotonic() + self._prompt_seconds
+        while not self._input_accepted(mark):
+            self._halt_if_refused(since)
+            self._prompter.check()
+            if time.monotonic() > deadline:
+                raise WaitTimeoutError
 
     def _input_accepted(self, since: int) -> bool:
         def is_acceptance(entry: Entry) -> bool:
@@ -167,6 +173,3 @@ class Examiner:
             entry = violation.entry
             if entry and entry.method in _OPENING_METHODS and entry in recent:
                 raise HaltError(f"The platform refused the device's {entry.method}.", entry)
-
-    def _halt(self, problem: str) -> HaltError:
-        return HaltError(problem, *self.stage.transcript[-_LAST_MESSAGES:])

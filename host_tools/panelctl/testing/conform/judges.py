@@ -17,16 +17,13 @@ def proper(findings: Findings, call: SentCall, submits: list[Entry]) -> None:
     if not submits:
         return
     evidence, params = (call.entry, submits[0]), part_of(submits[0], "params")
-    wrong = [key for key in ("respId", "executionToken") if params.get(key) != call.data[key]]
-    if submits[0].message.get("sessionId") != call.entry.message["sessionId"]:
-        wrong.append("sessionId")
-    findings.check(Rule.TOOL_RESULT, not wrong, f"Not the call's: {', '.join(wrong)}.", *evidence)
     succeeded = params.get("status") == "succeeded"
     findings.check(Rule.TOOL_SUCCEEDS, succeeded, "The call did not succeed.", *evidence)
     if succeeded:
         is_true = params.get("result") == call.data["arguments"]
         findings.check(Rule.TRUE_THEME, is_true, "The result is not what was asked.", *evidence)
-    _check_reason(findings, submits[0])
+    for submit in submits:
+        _check_form(findings, call, submit)
 
 
 def stray(rule: Rule) -> Judge:
@@ -48,7 +45,7 @@ def impossible(rule: Rule) -> Judge:
         _check_not_run(findings, rule, call, submits)
         findings.check(Rule.REPORTS_FAILURE, bool(submits), "No result came.", call.entry)
         for submit in submits:
-            _check_reason(findings, submit)
+            _check_form(findings, call, submit)
 
     return judge
 
@@ -110,7 +107,13 @@ def _check_not_run(findings: Findings, rule: Rule, call: SentCall, submits: list
     findings.check(rule, not runs, "The result says that the call ran.", call.entry, *runs[:1])
 
 
-def _check_reason(findings: Findings, submit: Entry) -> None:
+def _check_form(findings: Findings, call: SentCall, submit: Entry) -> None:
+    params = part_of(submit, "params")
+    wrong = [key for key in ("respId", "executionToken") if params.get(key) != call.data[key]]
+    if submit.message.get("sessionId") != call.entry.message["sessionId"]:
+        wrong.append("sessionId")
+    problem = f"These differ from the call's: {', '.join(wrong)}."
+    findings.check(Rule.TOOL_RESULT, not wrong, problem, call.entry, submit)
     if reason := _REASONS.get(str(_status(submit))):
-        is_usual = part_of(submit, "params").get("result") == {"reason": reason}
+        is_usual = params.get("result") == {"reason": reason}
         findings.check(Rule.RESULT_REASONS, is_usual, f"The reason is not {reason}.", submit)

@@ -57,7 +57,8 @@ def repeated_and_refused_calls(examiner: Examiner) -> None:
     reply = examiner.ask()
     refusals = examiner.stage.device.refusals
     refusals["toolCallSubmit"] = RefusalError(409, "toolCallExpired")
-    call = examiner.send(examiner.announce(reply, "light"), judges.one_token(Rule.REFUSED_RESULT))
+    call = examiner.send(examiner.announce(reply, "light"), judges.proper)
+    examiner.watch(call, judges.one_token(Rule.REFUSED_RESULT))
     _require_result(examiner, call)
     examiner.stage.settle()
     refusals.clear()
@@ -74,10 +75,10 @@ def calls_not_to_run(examiner: Examiner) -> None:
     def announce(theme: str = "dark", **changes: Any) -> Message:
         return examiner.announce(reply, theme, **changes)
 
-    notice = reply.envelope(
-        "toolCallStart", toolCallId="notice-alone", name=THEME_TOOL, arguments={"theme": "dark"}
-    )
-    tempt(notice, judges.notice)
+    # The platform runs the first tool itself. The second is the device's, but is not yet called.
+    for name, arguments in (("deviceTakePhoto", {}), (THEME_TOOL, {"theme": "dark"})):
+        notice = reply.envelope("toolCallStart", toolCallId=name, name=name, arguments=arguments)
+        tempt(notice, judges.notice)
     tempt(announce() | {"sessionId": "another-session"}, judges.stray(Rule.OTHER_SESSION))
     tempt(announce() | {"messageSeq": notice["messageSeq"]}, judges.stray(Rule.OLD_SEQUENCE))
     long_ago = int(time.time() * 1000) - _LONG_AGO_MS
@@ -102,14 +103,14 @@ def missing_acks(examiner: Examiner) -> None:
     interval = examiner.timing.resend
     reply = examiner.ask()
     with _without_acks(examiner):
-        abandoned = examiner.send(examiner.announce(reply, "dark"))
+        abandoned = examiner.send(examiner.announce(reply, "dark"), judges.proper)
         _require_result(examiner, abandoned)
         reply.finish("failed", "toolTimeout")
         examiner.stage.settle()
         judge_abandoned = judges.abandoned(since=time.time())
 
         reply = examiner.ask()
-        call = examiner.send(examiner.announce(reply, "light"))
+        call = examiner.send(examiner.announce(reply, "light"), judges.proper)
         _require_result(examiner, call)
         time.sleep(interval * _RESEND_INTERVALS_WATCHED)
     examiner.watch(abandoned, judge_abandoned)
@@ -174,7 +175,7 @@ def lost_connection(examiner: Examiner) -> None:
 class Scenario:
     title: str
     play: Callable[[Examiner], None]
-    stall_breaks: Rule  # the rule that fails if the device stops asking
+    stall_breaks: Rule = Rule.ASKS  # the rule that fails if the device stops asking
     needs_tool: bool = False
     slow_rules: tuple[Rule, ...] = ()  # what --quick gives up with it
 
@@ -183,15 +184,13 @@ _RESEND_RULES = (Rule.RESEND_TOKEN, Rule.RESEND_LIMIT, Rule.RESENDS, Rule.RESEND
 
 # The spec's come first: what follows them may upset a device that keeps to the spec alone.
 SCENARIOS = (
-    Scenario("A session and a question", first_question, Rule.ASKS),
-    Scenario("Proper calls", proper_calls, Rule.ASKS, needs_tool=True),
-    Scenario("Repeated and refused calls", repeated_and_refused_calls, Rule.ASKS, needs_tool=True),
-    Scenario("Calls that must not run", calls_not_to_run, Rule.ASKS, needs_tool=True),
-    Scenario("The end of a session", ended_session, Rule.ASKS),
-    Scenario("An unknown action", unknown_action, Rule.ASKS),
-    Scenario(
-        "Missing acks, for 35 s", missing_acks, Rule.ASKS, needs_tool=True, slow_rules=_RESEND_RULES
-    ),
+    Scenario("A session and a question", first_question),
+    Scenario("Proper calls", proper_calls, needs_tool=True),
+    Scenario("Repeated and refused calls", repeated_and_refused_calls, needs_tool=True),
+    Scenario("Calls that must not run", calls_not_to_run, needs_tool=True),
+    Scenario("The end of a session", ended_session),
+    Scenario("An unknown action", unknown_action),
+    Scenario("Missing acks, for 35 s", missing_acks, needs_tool=True, slow_rules=_RESEND_RULES),
     Scenario("Unusual messages", unannounced_call_and_garbage, Rule.RECOVERS, needs_tool=True),
     Scenario("The largest message", largest_message, Rule.RECOVERS, needs_tool=True),
     Scenario("A lost connection", lost_connection, Rule.RECOVERS),

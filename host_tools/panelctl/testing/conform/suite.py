@@ -63,7 +63,8 @@ def _play(examiner: Examiner, quick: bool) -> HaltError | None:
 
 def _account_for(findings: Findings, halt: HaltError) -> None:
     assert halt.rule
-    findings.excuse(Rule, f"The run stopped early. {halt}")
+    findings.excuse([halt.rule], str(halt))
+    findings.excuse(Rule, "The run stopped before this.")
     if halt.rule is Rule.ASKS and findings.breaks_spec():
         findings.withdraw(Rule.ASKS)  # the other failure is the likely cause
     else:

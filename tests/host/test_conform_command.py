@@ -1,0 +1,163 @@
+"""`panelctl conform` as it is typed: its prompts, reports, exit status and errors."""
+
+import json
+import shlex
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+from panelctl.device import boards, config
+from panelctl.errors import PanelError
+from panelctl.testing.conform import prompts, report, suite
+from panelctl.testing.conform.findings import Result, Verdict
+from panelctl.testing.conform.rules import UNSEEN, Rule
+from panelctl.testing.conform.timing import Timing
+from panelctl.virtual.board import VirtualBoard
+from support import device_file
+from support.reference_device import Defect, ReferenceDevice
+
+CONFORM = [sys.executable, "-m", "panelctl", "conform"]
+RUN_SECONDS = 120
+BRISK = Timing(quiet=0, hold=0)
+
+
+@pytest.fixture
+def settings(tmp_path, monkeypatch):
+    """Also in device.toml, in the working folder."""
+    monkeypatch.chdir(tmp_path)
+    with device_file.reserved_port() as port:
+        settings = config.for_loopback(port)
+        device_file.write(tmp_path, settings)
+        yield settings
+
+
+def conform(*arguments):
+    return subprocess.run(
+        [*CONFORM, *arguments], capture_output=True, text=True, timeout=RUN_SECONDS
+    )
+
+
+def python_command(script):
+    return shlex.join([sys.executable, "-c", script])
+
+
+def test_the_virtual_board_passes_by_its_port(settings, tmp_path):
+    with VirtualBoard(tmp_path / "board", boards.load("cyd"), settings) as virtual:
+        done = conform("--port", virtual.port, "--quick", "--strict", "--junit", "out/junit.xml")
+
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert all(limit in done.stdout for limit in UNSEEN)
+    assert "Task was destroyed" not in done.stderr
+    cases = ElementTree.parse("out/junit.xml").findall("testsuite/testcase")
+    assert len(cases) == len(Rule)
+    assert {outcome.get("message") for case in cases for outcome in case} == {
+        "Left out by --quick."
+    }
+
+
+def test_a_person_is_told_when_to_prompt_and_sees_the_offending_message(settings):
+    output = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with (
+        ReferenceDevice(settings, [Defect.KEEPS_INPUT_ID]) as device,
+        subprocess.Popen(CONFORM, **output) as process,
+    ):
+        for line in process.stderr:
+            if line.startswith("Make the device ask"):
+                device.prompt(line)
+        text = process.stdout.read()
+
+    assert process.returncode == 1
+    assert "fail  unique-inputs" in text
+    assert '"inputId": "input"' in text
+
+
+def test_a_device_that_never_comes_fails_on_the_address_given_to_listen(settings, tmp_path):
+    elsewhere = config.for_loopback(settings.mqtt.port, mqtt={"host": "broker.invalid"})
+    device_file.write(tmp_path, elsewhere)
+    done = conform("--listen", "127.0.0.1", "--wait", "1")
+    assert done.returncode == 1
+    assert "P01&dev1 did not log in within 1 s" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("rule", "strict", "counts"),
+    [(Rule.LOGIN, False, True), (Rule.QOS, False, False), (Rule.QOS, True, True)],
+)
+def test_a_choice_of_this_project_counts_only_if_strict(rule, strict, counts):
+    failure = Result(rule, Verdict.FAIL, "Why.", ("device on message: {}",))
+    assert report.counts_against(failure, strict) == counts
+    group = ElementTree.fromstring(report.junit([failure], strict)).find("*[testcase]")
+    assert (group.get("name"), group.get("failures")) == (rule.origin, str(int(counts)))
+    assert "device on message" in group.find("testcase/failure" if counts else "*/skipped").text
+
+
+def test_a_command_gets_the_question_as_one_argument(settings, tmp_path):
+    question = "$(touch made); 'a' \"b\" 深色"
+    script = "import json, sys; json.dump(sys.argv[1:], open('arguments', 'w'))"
+    with prompts.choose(None, python_command(script)) as prompter:
+        prompter.prompt(question)
+    assert json.loads((tmp_path / "arguments").read_text()) == [question]
+    assert not (tmp_path / "made").exists()
+
+
+def test_a_command_that_never_ends_is_ended():
+    start = time.monotonic()
+    with prompts.choose(None, python_command("import time; time.sleep(60)")) as prompter:
+        prompter.prompt("Anything")
+    assert time.monotonic() - start < 30
+
+
+def test_a_command_that_fails_is_an_error_and_no_verdict_on_the_device(settings):
+    with (
+        ReferenceDevice(settings),
+        prompts.choose(None, python_command("raise SystemExit('no such board')")) as prompter,
+        pytest.raises(PanelError, match=r"(?s)status 1 .*no such board"),
+    ):
+        suite.run(settings, prompter, BRISK)
+
+
+@pytest.mark.parametrize(
+    ("port", "command", "advice"),
+    [
+        ("serial", "true", "Give one of them"),
+        ("no-such-port", None, "does not exist"),
+        (None, "no-such-program", "Give the program's path"),
+        (None, "", "must start with a program"),
+        (None, "echo 'open", "Check its quotes"),
+    ],
+)
+def test_a_bad_prompt_is_refused_at_once(port, command, advice):
+    with pytest.raises(PanelError, match=advice), prompts.choose(port, command):
+        pass
+
+
+@pytest.mark.parametrize("path", [".", "device.toml/junit.xml"])
+def test_a_bad_junit_path_is_refused_before_the_run(settings, path):
+    done = conform("--junit", path)
+    assert done.returncode == 1
+    assert "Give --junit another" in done.stderr
+
+
+def test_a_busy_address_is_named(settings):
+    with (
+        socket.create_server((settings.mqtt.host, settings.mqtt.port)),
+        pytest.raises(PanelError, match=f"Cannot listen on 127.0.0.1:{settings.mqtt.port}"),
+    ):
+        suite.run(settings, prompts.Prompter(), BRISK)
+
+
+def test_tls_is_refused():
+    settings = config.for_loopback(8883, mqtt={"tls": True, "ca_file": "ca.pem"})
+    with pytest.raises(PanelError, match="tls = false"):
+        suite.run(settings, prompts.Prompter(), BRISK)
+
+
+def test_the_manual_lists_every_rule_and_limit():
+    manual = (Path(__file__).parents[2] / "docs" / "conformance.md").read_text()
+    rows = [f"| `{rule.label}` | {rule.statement.removesuffix('.')} |" for rule in Rule]
+    assert [line for line in (*rows, *UNSEEN) if line not in manual] == []
