@@ -54,6 +54,7 @@ soak: setup
 
 pictures: setup
 	$(BIN)/python scripts/draw_screens.py
+	$(BIN)/python scripts/draw_page.py
 
 clean:
 	rm -rf .venv build

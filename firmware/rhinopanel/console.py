@@ -38,14 +38,15 @@ class Console(Writer):
         return self
 
     def put(self, key: str, value: Slot | str | int | list | None) -> "Console":
-        self.raw(",").string(key).raw(":")
-        if isinstance(value, bool):
+        self.raw(',"').raw(key).raw('":')
+        kind = type(value)
+        if kind is int:
+            self.number(value)  # type: ignore[arg-type]
+        elif kind is bool:
             self.raw("true" if value else "false")
-        elif isinstance(value, int):
-            self.number(value)
-        elif isinstance(value, list):
+        elif kind is list:
             self.raw(repr(value))
-        elif isinstance(value, str) or (value is not None and slot.present(value)):
+        elif kind is str or (value and slot.present(value)):
             self.string(value)
         else:
             self.raw("null")

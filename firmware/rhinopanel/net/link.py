@@ -11,7 +11,7 @@ import micropython
 from micropython import const
 
 from ..wire import slot
-from .outbox import Outbox
+from .outbox import Outbox, publish_header
 from .receiver import PUBLISH, Receiver
 
 TYPE_CHECKING = const(False)
@@ -35,12 +35,12 @@ class Link:
     def __init__(self, poller: poll, reader: Reader, device: str, keepalive_ms: int) -> None:
         """`device` is the end of every topic: the product id, a slash and the device name."""
         self.stream: socket | None = None
-        self.up_topics = [(topic % "up" + device).encode() for topic in _TOPICS]
         self.down_topics = [(topic % "down" + device).encode() for topic in _TOPICS]
         self.outbox = Outbox()
         self.on_message: Callable[[int | None, bool], None] | None = None
         self.on_packet: Callable[[int, int], None] | None = None  # any other packet, while dialling
         self.failure: tuple[str, str] | None = None  # the step and the problem
+        self._headers = [publish_header((topic % "up" + device).encode()) for topic in _TOPICS]
         self._poller = poller
         self._receiver = Receiver(reader, len(self.down_topics[0]))
         self._chunk = bytearray(_CHUNK_SIZE)
@@ -67,7 +67,7 @@ class Link:
         self.outbox.clear()
 
     def open(self, route: int) -> Outbox:
-        self.outbox.begin_publish(self.up_topics[route])
+        self.outbox.begin_publish(self._headers[route])
         return self.outbox
 
     def publish(self) -> None:
@@ -147,9 +147,8 @@ class Link:
         return None
 
     def _fail(self, error: Exception) -> None:
-        if not isinstance(
-            error, (OSError, ValueError)
-        ):  # mbedTLS and the receiver raise the latter
+        # mbedTLS and the receiver raise ValueError. Anything else is no fault of the network.
+        if not isinstance(error, (OSError, ValueError)):
             raise error
         cause = str(error).strip()
         if "certificate" in cause.lower():

@@ -11,11 +11,17 @@ if TYPE_CHECKING:
 
 
 _CAPACITY = const(1536)  # a toolCallSubmit whose four ids are all quotes, and an ack
-_PUBLISH_AT_LEAST_ONCE = const(0x32)
-_PUBACK = const(0x40)
+_PUBLISH_AT_LEAST_ONCE = b"\x32"
+_PUBACK = b"\x40\x02\0\0"
 _MORE_LENGTH = const(0x80)
 _ROOM_FOR_LENGTH = const(3)
 _LAST_PACKET_ID = const(65535)
+
+
+def publish_header(topic: bytes) -> bytes:
+    """All of a PUBLISH before its payload, with room for its length and id."""
+    room = bytes(_ROOM_FOR_LENGTH)
+    return _PUBLISH_AT_LEAST_ONCE + room + len(topic).to_bytes(2, "big") + topic + bytes(2)
 
 
 class Outbox(Writer):
@@ -32,16 +38,13 @@ class Outbox(Writer):
         self.length = self._sent = self._write_end = 0
 
     def acknowledge(self, packet_id: int) -> None:
-        self.byte(_PUBACK).byte(2)
-        self._half_word(packet_id)
+        self._put_id(_PUBACK, packet_id)
 
-    def begin_publish(self, topic: bytes) -> None:
+    def begin_publish(self, header: bytes) -> None:
+        """`header` is from `publish_header`."""
         self.packet_id = self.packet_id % _LAST_PACKET_ID + 1  # 0 is no valid id
         self._packet_start = self.length
-        self.byte(_PUBLISH_AT_LEAST_ONCE).raw(b"\0\0\0")
-        self._half_word(len(topic))
-        self.raw(topic)
-        self._half_word(self.packet_id)
+        self._put_id(header, self.packet_id)
 
     def end_publish(self) -> None:
         """Fills in the packet's length, and closes up the room that it did not need."""
@@ -68,5 +71,8 @@ class Outbox(Writer):
             self._sent += count
         self.clear()
 
-    def _half_word(self, value: int) -> None:
-        self.byte(value >> 8).byte(value & 0xFF)
+    def _put_id(self, packet: bytes, packet_id: int) -> None:
+        """`packet` ends with two bytes of room for its id."""
+        self.raw(packet)
+        self.buffer[self.length - 2] = packet_id >> 8
+        self.buffer[self.length - 1] = packet_id & 0xFF

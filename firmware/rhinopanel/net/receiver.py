@@ -1,11 +1,14 @@
 """Takes MQTT 3.1.1 packets apart as their bytes arrive, and holds none of them whole."""
 
+import micropython
 from micropython import const
 
 from ..wire import slot
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
+    from viper import object, ptr8
+
     from ..wire.reader import Reader
 
 PUBLISH = const(3)
@@ -20,7 +23,8 @@ _TOPIC_LENGTH = const(2)
 _TOPIC = const(3)
 _PACKET_ID = const(4)
 _PAYLOAD = const(5)
-_BODY = const(6)  # of any packet but PUBLISH
+_DONE = const(6)
+_BODY = const(7)  # of any packet but PUBLISH
 
 
 class Receiver:
@@ -39,67 +43,64 @@ class Receiver:
     def reset(self) -> None:
         self._part = _HEADER
 
-    def feed(self, chunk: bytearray, position: int, end: int) -> int:
+    @micropython.viper
+    def feed(self, chunk: object, position: int, end: int) -> int:
         """Reads up to the end of a packet, and returns the position after what it read."""
-        self.complete = False
-        while position < end and not self.complete:
-            if self._part == _PAYLOAD or self._part == _TOPIC:
-                position = self._take_run(chunk, position, end)
+        source = ptr8(chunk)
+        part = int(self._part)
+        part_left = int(self._part_left)
+        packet_left = int(self._packet_left)
+        value = int(self.value)
+        while position < end and part != _DONE:
+            if part == _PAYLOAD or part == _TOPIC:
+                stop = position + part_left if position + part_left < end else end
+                if part == _PAYLOAD:
+                    self._reader.feed(chunk, position, stop)
+                else:
+                    slot.append(self.topic, chunk, position, stop)
+                part_left -= stop - position
+                position = stop
             else:
-                self._take_byte(chunk[position])
+                byte = source[position]
                 position += 1
-            while self._part > _LENGTH and not self._part_left:
-                self._next_part()
+                if part == _HEADER:
+                    self.header = byte
+                    part = _LENGTH
+                    packet_left = value = 0
+                    continue
+                if part == _LENGTH:  # seven bits a byte, lowest first; `value` is the shift
+                    if value > _LAST_LENGTH_SHIFT:
+                        raise ValueError("packet length")
+                    packet_left |= (byte & ~_MORE_LENGTH) << value
+                    value += 7
+                    part_left = byte & _MORE_LENGTH
+                else:
+                    value = (value & 0xFFFF) << 8 | byte
+                    part_left -= 1
+
+            while not part_left and part != _DONE:  # on to the next part that is not empty
+                header = int(self.header)
+                part = _BODY if part == _LENGTH and header >> 4 != PUBLISH else part + 1
+                part_left = packet_left
+                if part == _TOPIC_LENGTH:
+                    part_left = 2
+                elif part == _TOPIC:
+                    part_left = value
+                    slot.clear(self.topic)
+                elif part == _PACKET_ID:
+                    part_left = 2 if header & _QOS_BITS else 0
+                elif part == _PAYLOAD:
+                    self._reader.start(packet_left)
+                elif part != _BODY:
+                    part = _DONE
+                if part != _PAYLOAD and part != _DONE:
+                    value = 0
+                packet_left -= part_left
+                if packet_left < 0:
+                    raise ValueError("packet too short")
+        self.complete = part == _DONE
+        self._part = _HEADER if part == _DONE else part
+        self._part_left = part_left
+        self._packet_left = packet_left
+        self.value = value
         return position
-
-    def _take_run(self, chunk: bytearray, start: int, end: int) -> int:
-        end = min(end, start + self._part_left)
-        if self._part == _PAYLOAD:
-            self._reader.feed(chunk, start, end)
-        else:
-            slot.append(self.topic, chunk, start, end)
-        self._part_left -= end - start
-        return end
-
-    def _take_byte(self, byte: int) -> None:
-        if self._part == _HEADER:
-            self.header = byte
-            self._part = _LENGTH
-            self._packet_left = self.value = 0
-        elif self._part == _LENGTH:  # seven bits a byte, lowest first; `value` is the shift
-            self._packet_left |= (byte & ~_MORE_LENGTH) << self.value
-            if byte < _MORE_LENGTH:
-                self._next_part()
-            elif self.value == _LAST_LENGTH_SHIFT:
-                raise ValueError("packet length")
-            else:
-                self.value += 7
-        else:
-            self.value = (self.value & 0xFFFF) << 8 | byte
-            self._part_left -= 1
-
-    def _next_part(self) -> None:
-        part = self._part
-        size = self._packet_left
-        if part >= _PAYLOAD:
-            self._part = _HEADER
-            self.complete = True
-            return
-        if part == _PACKET_ID:
-            self._reader.start(size)
-        elif part == _TOPIC:
-            size = 2 if self.header & _QOS_BITS else 0
-        elif part == _TOPIC_LENGTH:
-            size = self.value
-            slot.clear(self.topic)
-        elif self.header >> 4 == PUBLISH:
-            size = 2
-        else:
-            part = _BODY - 1
-        if size > self._packet_left:
-            raise ValueError("packet too short")
-        if part != _PACKET_ID:
-            self.value = 0
-        self._part = part + 1
-        self._part_left = size
-        self._packet_left -= size

@@ -7,10 +7,9 @@ from . import slot
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
-    from viper import ptr8
+    from viper import object, ptr8, ptr16
 
-    from .slot import Slot
-
+_CONTENT = const(4)  # of a slot; viper can only inline constants of its own module
 _SPACE = const(0x20)
 _QUOTE = const(0x22)
 _ZERO = const(0x30)
@@ -37,19 +36,6 @@ class Writer:
         self.length += 1
         return self
 
-    def raw(self, content: bytes | str) -> "Writer":
-        """Bytes, or an ASCII string, unchanged."""
-        self._append(content, 0, len(content), False)
-        return self
-
-    def string(self, value: Slot | str) -> "Writer":
-        self.byte(_QUOTE)
-        if isinstance(value, str):
-            self._append(value, 0, slot.size_in_bytes(value), True)
-        else:
-            self._append(value, slot.CONTENT, slot.end(value), True)
-        return self.byte(_QUOTE)
-
     def number(self, value: int) -> "Writer":
         if value < 0:
             self.raw("-")
@@ -63,27 +49,59 @@ class Writer:
         return self
 
     @micropython.viper
-    def _append(self, source: ptr8, start: int, end: int, escape: bool):
-        while start < end:
-            if int(self.length) + _LONGEST_ESCAPE > int(len(self.buffer)):
-                self.make_room()
-            target = ptr8(self.buffer)
+    def raw(self, content: object) -> object:
+        """Bytes, or an ASCII string, unchanged."""
+        source = ptr8(content)
+        position = 0
+        end = int(len(content))
+        while True:
+            buffer = self.buffer
+            target = ptr8(buffer)
             length = int(self.length)
-            last_safe = int(len(self.buffer)) - _LONGEST_ESCAPE
-            while start < end and length <= last_safe:
-                byte = source[start]
-                start += 1
-                if escape and (byte < _SPACE or byte == _DELETE):
-                    digits = ptr8(b"0123456789abcdef")
-                    prefix = ptr8(b"\\u00")
-                    for index in range(4):
-                        target[length + index] = prefix[index]
-                    target[length + 4] = digits[byte >> 4]
-                    length += 5
-                    byte = digits[byte & 15]
-                elif escape and (byte == _QUOTE or byte == _BACKSLASH):
-                    target[length] = _BACKSLASH
-                    length += 1
+            stop = position + int(len(buffer)) - length
+            while position < end and position < stop:
+                target[length] = source[position]
+                length += 1
+                position += 1
+            self.length = length
+            if position == end:
+                return self
+            self.make_room()
+
+    @micropython.viper
+    def string(self, value: object) -> object:
+        """A slot or a string, in quotes and escaped."""
+        source = ptr8(value)
+        if isinstance(value, str):
+            first = 0
+            end = int(slot.size_in_bytes(value))
+        else:
+            first = _CONTENT
+            end = _CONTENT + ptr16(source)[0]
+        position = first - 1  # the places before and after the content stand for the quotes
+        while True:
+            buffer = self.buffer
+            target = ptr8(buffer)
+            length = int(self.length)
+            last_safe = int(len(buffer)) - _LONGEST_ESCAPE
+            while position <= end and length <= last_safe:
+                byte = _QUOTE
+                if position >= first and position < end:
+                    byte = source[position]
+                    if byte == _QUOTE or byte == _BACKSLASH:
+                        target[length] = _BACKSLASH
+                        length += 1
+                    elif byte < _SPACE or byte == _DELETE:
+                        letters = ptr8(b"0123456789abcdef\\u00")
+                        for index in range(4):
+                            target[length + index] = letters[16 + index]
+                        target[length + 4] = letters[byte >> 4]
+                        length += 5
+                        byte = letters[byte & 15]
                 target[length] = byte
                 length += 1
+                position += 1
             self.length = length
+            if position > end:
+                return self
+            self.make_room()

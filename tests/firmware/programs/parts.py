@@ -7,7 +7,7 @@ from rhinopanel.backoff import pause_ms
 from rhinopanel.display import design
 from rhinopanel.display.transcript import Transcript
 from rhinopanel.net import login
-from rhinopanel.net.outbox import Outbox
+from rhinopanel.net.outbox import Outbox, publish_header
 from rhinopanel.net.receiver import Receiver
 from rhinopanel.wire import slot
 from rhinopanel.wire.writer import Writer
@@ -48,7 +48,7 @@ def publish(last_id, sizes, room):
     outbox, socket = Outbox(), Socket()
     outbox.packet_id = last_id
     for size in sizes:
-        outbox.begin_publish(b"t")
+        outbox.begin_publish(publish_header(b"t"))
         outbox.raw(b"x" * size)
         outbox.end_publish()
         outbox.send(socket)
