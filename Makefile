@@ -36,6 +36,7 @@ check: $(STUBS)
 	$(BIN)/mypy
 	$(BIN)/mypy --config-file firmware/mypy.ini
 	$(BIN)/python scripts/cross_compile.py
+	$(BIN)/python scripts/check_workflows.py
 
 flash: setup
 	$(BIN)/panelctl flash --board '$(BOARD)' $(if $(PORT),--port '$(PORT)') $(if $(CONFIG),--config '$(CONFIG)')

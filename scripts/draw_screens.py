@@ -51,7 +51,9 @@ for board, (x, y) in zip(BOARDS, PLACES, strict=True):
         outline = Image.new("1", glass.size)
         shape = ImageDraw.Draw(outline)
         is_round = glass.width == glass.height
-        (shape.ellipse if is_round else shape.rectangle)((0, 0, glass.width - 1, glass.height - 1), 1)
+        (shape.ellipse if is_round else shape.rectangle)(
+            (0, 0, glass.width - 1, glass.height - 1), 1
+        )
         sheet.paste(glass, (MARGIN + x, MARGIN + y + row * (height + MARGIN)), outline)
 TARGET.parent.mkdir(exist_ok=True)
 sheet.save(TARGET, optimize=True)

@@ -154,6 +154,10 @@ def test_a_complete_segment_replaces_its_pieces_and_the_next_starts_a_line(call)
     assert call("lay_out", 4, 10, "Hi?", pieces) == ["Hi?", "Hello\n", "again", ""]
 
 
+def test_a_card_too_long_for_the_screen_keeps_its_start_and_is_marked(call):
+    assert call("lay_out", 2, 10, "one two three four five", []) == ["one two ", "three f…"]
+
+
 def test_a_reply_of_any_length_keeps_its_last_lines_and_their_wrapping(call):
     pieces = [(0, f"第{n:04}行字", False) for n in range(600)]
     assert call("lay_out", 2, 10, "Hi?", pieces) == ["第0598行字", "第0599行字"]

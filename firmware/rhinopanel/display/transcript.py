@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 _CAPACITY = const(1040)  # one whole text slot, and its marks
 _CARD_CHARACTERS = const(120)
+_ELLIPSIS_ROOM = const(3)  # characters
 _ELLIPSIS = b"\xe2\x80\xa6"
 
 
@@ -31,17 +32,16 @@ class Transcript:
 
     def begin(self, card: str) -> None:
         """Starts again with a card. What is too long for the screen is cut."""
-        self._length = self.card_end = 0
         self._segment = -1
         content = card[:_CARD_CHARACTERS].encode()
-        self._append(content, 0, len(content))
         shown = 0
         for _ in range(len(self.starts) - 1):
-            shown = self._line_end(shown)
-        self._length = self.card_end = shown
-        if len(card) > _CARD_CHARACTERS and shown == len(content):
-            self._append(_ELLIPSIS, 0, len(_ELLIPSIS))
-            self.card_end = self._length
+            shown = line_end(content, shown, len(content), self._width, self._advances)
+        if shown < len(content) or len(card) > _CARD_CHARACTERS:
+            content = content[:shown].decode().rstrip()[:-_ELLIPSIS_ROOM].encode() + _ELLIPSIS
+        self._length = 0
+        self._append(content, 0, len(content))
+        self.card_end = self._length
 
     def add(self, segment: int, text: Slot, complete: bool) -> None:
         """Adds a piece of a segment, or puts the complete segment in place of its pieces."""

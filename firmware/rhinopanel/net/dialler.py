@@ -39,8 +39,8 @@ _REFUSALS = (
     "the broker does not speak MQTT 3.1.1",
     "the broker rejects the client id",
     "the broker is unavailable",
-    "check product_id, device_name and device_secret",
-    "not authorised. Check product_id, device_name and device_secret",
+    "check device_secret and the ids",
+    "not authorised. Check the ids and device_secret",
 )
 
 

@@ -88,6 +88,8 @@ class _Typesetter:
             if ord(letter) >= _NARROW and (letter.isspace() or image.tobytes() != self._missing):
                 found[ord(letter)] = image
         for letter, picture in faces.pictures().items():
+            if self._mode == "L" and ord(letter) > 0xFFFF:  # a face fills the cell
+                picture = picture.resize((self._cell[0],) * 2, Image.Resampling.HAMMING)
             image = found[ord(letter)] = Image.new("L", self._cell)
             image.paste(
                 picture, ((image.width - picture.width) // 2, (image.height - picture.height) // 2)

@@ -130,7 +130,8 @@ class ScriptedReply:
 
     def result_of(self, call: Message, timeout: float = _PATIENCE_SECONDS) -> Message:
         def is_its_submit(entry: Entry) -> bool:
-            call_id = entry.message.get("params", {}).get("toolCallId")
+            params = entry.message.get("params")
+            call_id = params.get("toolCallId") if isinstance(params, dict) else None
             return entry.method == "toolCallSubmit" and call_id == call["data"]["toolCallId"]
 
         return dict(self._stage.expect(is_its_submit, self._mark, timeout).message["params"])

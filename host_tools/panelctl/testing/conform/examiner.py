@@ -97,8 +97,6 @@ class Examiner:
         while not self._has_session() and time.monotonic() < deadline:
             time.sleep(_POLL_SECONDS)
         self.stage.settle()
-        if conversation := self.stage.device.sessions.conversation:
-            self.stage.call(conversation.abandon_reply)  # ends the task that held the last reply
         if reply := self._get_question(since=self.stage.exchange.mark()):
             return reply
         problem = f"No new question was accepted within {self._prompt_seconds:g} s of the prompt."
@@ -145,8 +143,6 @@ class Examiner:
         except WaitTimeoutError:
             return None
         self.findings.passed(Rule.ASKS)
-        if conversation := self.stage.device.sessions.conversation:
-            self._tools = conversation.tools
         return reply
 
     def _prompt(self, since: int) -> None:
