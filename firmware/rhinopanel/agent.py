@@ -118,9 +118,12 @@ class Agent:
 
     def step(self, wait_ms: int = 0) -> None:
         """Does what is due, after waiting up to `wait_ms` for something to do."""
-        wait_ms = 0 if self._screenshot else min(wait_ms, ticks_diff(self._next_tick, ticks_ms()))
-        typed = linked = False
-        for ready in self._poller.ipoll(max(wait_ms, 0)):
+        typed = False
+        linked = self._link.has_backlog()
+        wait_ms = min(wait_ms, ticks_diff(self._next_tick, ticks_ms()))
+        if linked or self._screenshot or wait_ms < 0:
+            wait_ms = 0
+        for ready in self._poller.ipoll(wait_ms):
             if ready[0] is sys.stdin:
                 typed = True
             else:
@@ -178,13 +181,13 @@ class Agent:
         if not complete:
             return
         if console.line == b"status":  # asking for the heap's figures must not change them
+            console.skip_line()
             self._print_status()
         else:
             from . import commands
 
-            commands.execute(self, console.line)
+            commands.execute(self)
             unload("commands")
-        console.next_line()
 
     def _continue_screenshot(self) -> None:
         try:

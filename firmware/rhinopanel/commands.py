@@ -5,7 +5,7 @@ import json
 from micropython import const
 
 from .wire import slot
-from .wire.reader import COMPACT, ROOT, Reader
+from .wire.reader import BARE_SIZE, COMPACT, ROOT, Reader
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -15,12 +15,13 @@ if TYPE_CHECKING:
 
 _USAGE = "ask TEXT, send JSON, cancel, end, theme dark|light, press N, status, screenshot"
 _ESCAPE_GROWTH = const(4)  # from \n to \u000a
-_READER_OVERHEAD = const(420)
+_FIELD_OVERHEAD = const(40)
 
 
-def execute(agent: Agent, line: bytearray) -> None:
+def execute(agent: Agent) -> None:
+    """Carries out the console's line."""
     try:
-        words = str(line, "utf-8").strip().split(None, 1) or [""]
+        words = agent._console.take_line().strip().split(None, 1) or [""]
         _execute(agent, words[0].lower(), words[1] if len(words) > 1 else "")
     except UnicodeError:
         agent._console.error("the line is not UTF-8: set the terminal to UTF-8")
@@ -32,9 +33,9 @@ def _execute(agent: Agent, command: str, argument: str) -> None:
     if command == "ask":
         if not argument:
             raise ValueError("ask needs a question, such as: ask Switch to the dark theme")
-        agent.ask(_parse(json.dumps(argument), "the line is not UTF-8: set the terminal to UTF-8"))
+        agent.ask(argument)
     elif command == "send":
-        agent.ask(_parse(argument, "send needs a list of parts, as JSON in UTF-8"))
+        agent.ask(_parse(argument))
     elif command == "cancel":
         agent.cancel()
     elif command == "end":
@@ -54,16 +55,16 @@ def _execute(agent: Agent, command: str, argument: str) -> None:
         raise ValueError("unknown command. Try: " + _USAGE)
 
 
-def _parse(text: str, advice: str) -> Any:
+def _parse(text: str) -> Any:
     """Through the strict reader, since `json` takes broken text and splits escaped emoji."""
     document = ('{"line":{"value":%s}}' % text).encode()
     capacity = len(document) + _ESCAPE_GROWTH * text.count("\\")
-    reader = Reader(capacity + _READER_OVERHEAD)
+    reader = Reader(BARE_SIZE + _FIELD_OVERHEAD + capacity)
     compact = reader.field(ROOT, "line", COMPACT, capacity)
     reader.start(len(document))
     reader.feed(document, 0, len(document))
     if reader.finish():
-        raise ValueError(advice)
+        raise ValueError("send needs a list of parts, as JSON in UTF-8")
     return json.loads(slot.text(compact))["value"]
 
 

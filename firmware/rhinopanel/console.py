@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from .wire.slot import Slot
 
 _OUTPUT_SIZE = const(128)
-_SHORT_LINE = const(64)  # a buffer up to this size is kept for the next line
 _LONGEST_LINE = const(4096)
 _BYTES_PER_TURN = const(260)  # all that the port's buffer holds
 _BACKSPACE = const(0x08)
@@ -54,17 +53,17 @@ class Console(Writer):
 
     def send(self) -> None:
         self.raw("}\r\n")
-        self.make_room()
+        self.make_room(0)
 
     def error(self, message: str) -> None:
         self.event("error").put("message", message).send()
 
-    def make_room(self) -> None:
+    def make_room(self, _size: int) -> None:
         sys.stdout.buffer.write(self.buffer, 0, self.length)
         self.length = 0
 
     def read(self) -> bool:
-        """Reads what has arrived, and says whether `line` is complete. Then call `next_line`."""
+        """Reads what has arrived, and says whether `line` is complete. Then take or skip it."""
         for _ in range(_BYTES_PER_TURN):
             if not self._has_input():
                 break
@@ -78,17 +77,19 @@ class Console(Writer):
                 if len(self.line) <= _LONGEST_LINE:
                     self.line.append(byte)
             elif len(self.line) > _LONGEST_LINE:
-                self.next_line()
+                self.line = bytearray()
                 self.error("the line is too long: keep it to 4,096 bytes")
             elif self.line:
                 return True
         return False
 
-    def next_line(self) -> None:
-        if len(self.line) > _SHORT_LINE:
-            self.line = bytearray()
-        else:
-            self.line[:] = b""
+    def take_line(self) -> str:
+        line, self.line = self.line, bytearray()
+        return str(line, "utf-8")
+
+    def skip_line(self) -> None:
+        """Keeps the buffer, so that the same line again allocates nothing."""
+        self.line[:] = b""
 
     def _erase_character(self) -> None:
         while 0 < len(self.line) <= _LONGEST_LINE:

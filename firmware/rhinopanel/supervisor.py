@@ -1,6 +1,5 @@
 """Runs the agent for good: under a watchdog, restarted after a crash, stopped by Ctrl-C."""
 
-import gc
 from time import ticks_diff, ticks_ms
 
 from machine import WDT
@@ -18,14 +17,10 @@ _WATCHDOG_MS = const(60_000)  # longer than a lookup takes when DNS is dead
 _PARKED_MS = const(7 * 86_400_000)
 _HEALTHY_MS = const(60_000)
 _WAIT_MS = const(1_000)
-_COLLECT_EVERY_BYTES = const(8_192)
 
 
 def run(build: "Callable[[], Agent] | None" = None) -> None:
     """`build` makes the agent. Returns, to the REPL, only if it cannot be kept running."""
-    # Collecting early keeps the heap compact. An ESP32 whose heap has no gap large enough
-    # doubles it, out of the memory that Wi-Fi and TLS need.
-    gc.threshold(_COLLECT_EVERY_BYTES)
     from . import crashes
 
     if not crashes.may_start():

@@ -28,6 +28,7 @@ def test_a_long_question_pasted_at_once_arrives_whole(board, platform):
         (b"ask", "needs a question"),
         (b"ask \xff\xfe", "UTF-8"),
         (b"ask \xed\xa0\x80", "UTF-8"),
+        (b"ask \xc0\x80", "UTF-8"),
         (b"theme pink", "dark or light"),
         (b"press 9", "number"),
         (b"send {", "JSON"),

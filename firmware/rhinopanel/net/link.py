@@ -53,7 +53,6 @@ class Link:
     def attach(self, stream: socket) -> None:
         """Takes over a socket that is still connecting. The outbox goes once it can."""
         self.stream = stream
-        self._position = self._end = 0
         self._receiver.reset()
         self._events = POLLOUT
         self._poller.register(stream, POLLOUT)
@@ -64,6 +63,7 @@ class Link:
             self._poller.unregister(self.stream)
             self.stream.close()
             self.stream = None
+        self._position = self._end = 0
         self.outbox.clear()
 
     def open(self, route: int) -> Outbox:
@@ -80,10 +80,14 @@ class Link:
             self.outbox.clear()
             return
         # While output is stuck, input stays unread: TCP then slows the sender down.
-        events = POLLOUT if self.outbox.length or self._position < self._end else POLLIN
+        events = POLLOUT if self.outbox.length else POLLIN
         if events != self._events:
             self._events = events
             self._poller.modify(self.stream, events)
+
+    def has_backlog(self) -> bool:
+        """Whether `service` has input to go on with, which a poll would not report."""
+        return self._position < self._end and not self.outbox.length
 
     def service(self) -> None:
         """Takes in at most one message, so that a flood cannot starve the rest of the loop."""

@@ -12,7 +12,7 @@ TEXT_SIZE = const(1024)
 _ARGUMENTS_SIZE = const(512)
 _REASON_SIZE = const(40)
 _WORD_SIZE = const(23)  # more than any word that is compared
-_MEMORY_SIZE = const(4324)
+_MEMORY_SIZE = const(4344)
 
 
 class Envelope(Reader):

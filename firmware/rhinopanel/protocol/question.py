@@ -1,11 +1,14 @@
 """Checks the parts of a question before any of it is sent."""
 
+import json
+
 from micropython import const
 
+from ..wire.reader import BARE_SIZE, Reader
+from ..wire.slot import size_in_bytes
+
 _MAX_PARTS = const(16)
-_MAX_CHARACTERS = const(8192)
-_SURROGATE_LEAD = b"\xed"
-_FIRST_SURROGATE_BYTE = const(0xA0)
+_MAX_CHARACTERS = const(8000)
 _FILE_KEYS = ["contentRef", "mimeType", "type"]
 
 
@@ -38,8 +41,9 @@ def check(parts: object, modalities: list[str]) -> str:
 def _is_text(value: object) -> bool:
     if not isinstance(value, str) or not value.strip() or "\0" in value:
         return False
-    # json.loads leaves an escaped surrogate as it is, and that is no UTF-8.
-    for rest in value.encode().split(_SURROGATE_LEAD)[1:]:
-        if rest[0] >= _FIRST_SURROGATE_BYTE:
-            return False
-    return True
+    # A MicroPython string can hold surrogates and overlong forms, which the platform refuses.
+    document = json.dumps(value)
+    reader = Reader(BARE_SIZE)
+    reader.start(0)
+    reader.feed(document, 0, size_in_bytes(document))
+    return reader.finish() is None

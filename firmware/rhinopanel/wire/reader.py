@@ -6,7 +6,7 @@ keeps nothing but the fields it was told about. All its state is one bytearray, 
     registers | chains | key | plain bytes | slot, record | slot, record | ...
 
 A record describes one field: its key, the object it belongs to, its kind and its slot.
-Records whose keys have the same length form a chain, so a lookup compares few keys.
+Records are chained by their key's length plus its first byte, so a lookup compares few keys.
 
 `feed` follows the structure, and hands the rarer tokens to small scanners. Whichever runs out
 of input leaves its place in the registers, and goes on from there with the next chunk.
@@ -56,10 +56,11 @@ _CODE = const(11)  # a code point, a number's low part, or the range of the next
 _HIGH = const(12)  # a high surrogate, or a number's high part
 _LAST_FILLED = const(13)  # the latest record whose slot has been filled
 
-_CHAINS = const(28)  # half-word: the first record for each key length
-_KEY = const(100)  # byte: the key being read, and a word to spare
-_IS_PLAIN = const(124)  # byte: for each byte, whether it stands for itself in a string
-_FIRST_RECORD = const(380)
+_CHAINS = const(28)  # half-word: the first record of each chain
+_CHAIN_MASK = const(31)
+_KEY = const(120)  # byte: the key being read, and a word to spare
+_IS_PLAIN = const(144)  # byte: for each byte, whether it stands for itself in a string
+BARE_SIZE = const(400)  # the memory of a reader with no fields
 
 # A record, in half-words, and named by its first. Its key follows, padded with zeros.
 _NEXT_IN_CHAIN = const(0)
@@ -163,7 +164,7 @@ class Reader:
         self._memory = bytearray(size)
         for byte in range(_SPACE, 0x80):
             self._memory[_IS_PLAIN + byte] = byte != _QUOTE and byte != _BACKSLASH
-        self._used = _FIRST_RECORD
+        self._used = BARE_SIZE
         self._latest = (0, 0, 0)
 
     def field(self, scope: int, key: str, kind: int, capacity: int = _NUMBER_SIZE) -> memoryview:
@@ -181,7 +182,7 @@ class Reader:
     def alias(self, scope: int, key: str) -> int:
         """Gives the latest field another key. A document may use only one of them."""
         start = self._reserve(_RECORD_SIZE + len(key) + 1)
-        chain = 2 * (_CHAINS + len(key))
+        chain = 2 * (_CHAINS + (len(key) + ord(key[0]) & _CHAIN_MASK))
         (following,) = struct.unpack_from("<H", self._memory, chain)
         layout = "<6H%ds" % len(key)
         struct.pack_into(layout, self._memory, start, following, 0, scope, *self._latest, key)
@@ -208,15 +209,17 @@ class Reader:
             registers[halves[record + _SLOT] >> 2] = 0
             record = halves[record + _FILLED_BEFORE]
 
-    def finish(self) -> str | None:
+    @micropython.viper
+    def finish(self) -> object:
         """None if the document was valid, or else a word for what was wrong."""
-        memory = self._memory
-        state = memory[4 * _STATE]
-        if state == _COMMA_OR_CLOSE and not memory[4 * _DEPTH]:
-            return None
-        if state == _DIGITS:  # only the byte after a number ends it
+        registers = ptr32(self._memory)
+        if registers[_STATE] == _DIGITS:  # only the byte after a number ends it
             self.feed(b" ", 0, 1)
-            return self.finish()
+        if registers[_STATE] == _COMMA_OR_CLOSE and not registers[_DEPTH]:
+            return None
+        return self._fault(registers[_STATE])
+
+    def _fault(self, state: int) -> str:
         return _FAULTS[max(state - _MALFORMED, 0)]
 
     @micropython.viper
@@ -230,6 +233,7 @@ class Reader:
         target = ptr8(memory)
         halves = ptr16(target)
         registers = ptr32(target)
+        is_plain = ptr8(int(target) + _IS_PLAIN)
         source = ptr8(chunk)
         state = registers[_STATE]
         while start < end:
@@ -320,11 +324,8 @@ class Reader:
                 if stop > end:
                     stop = end
                 copy = ptr8(int(target) + shift)
-                while start < stop:
-                    byte = source[start]
-                    if not target[_IS_PLAIN + byte]:
-                        break
-                    copy[start] = byte
+                while start < stop and is_plain[source[start]]:
+                    copy[start] = source[start]
                     start += 1
                 registers[_OUT] = start + shift
                 if start == end:
@@ -373,7 +374,7 @@ class Reader:
                 last = length >> 2
                 key = ptr32(int(target) + _KEY)
                 key[last] = key[last] & (1 << 8 * (length & 3)) - 1
-                record = halves[_CHAINS + length]
+                record = halves[_CHAINS + (length + target[_KEY] & _CHAIN_MASK)]
                 while record:
                     name = ptr32(int(target) + 2 * record + _RECORD_SIZE)
                     index = last

@@ -16,6 +16,7 @@ _ZERO = const(0x30)
 _BACKSLASH = const(0x5C)
 _DELETE = const(0x7F)
 _LONGEST_ESCAPE = const(6)
+_SPARE_ROOM = const(128)
 
 
 class Writer:
@@ -25,13 +26,15 @@ class Writer:
         self.buffer = bytearray(capacity)
         self.length = 0
 
-    def make_room(self) -> None:
-        """Called when the buffer is full."""
-        self.buffer = self.buffer + bytes(len(self.buffer) // 2)
+    def make_room(self, size: int) -> None:
+        """Called when the buffer is full, and about `size` bytes are still to come."""
+        larger = bytearray(len(self.buffer) + size + _SPARE_ROOM)
+        slot.transfer(larger, 0, self.buffer, 0, self.length)
+        self.buffer = larger
 
     def byte(self, value: int) -> "Writer":
         if self.length == len(self.buffer):
-            self.make_room()
+            self.make_room(1)
         self.buffer[self.length] = value
         self.length += 1
         return self
@@ -66,7 +69,7 @@ class Writer:
             self.length = length
             if position == end:
                 return self
-            self.make_room()
+            self.make_room(end - position)
 
     @micropython.viper
     def string(self, value: object) -> object:
@@ -104,4 +107,4 @@ class Writer:
             self.length = length
             if position > end:
                 return self
-            self.make_room()
+            self.make_room(end - position)

@@ -143,6 +143,8 @@ class Examiner:
         except WaitTimeoutError:
             return None
         self.findings.passed(Rule.ASKS)
+        if conversation := self.stage.device.sessions.conversation:
+            self._tools = conversation.tools
         return reply
 
     def _prompt(self, since: int) -> None:
