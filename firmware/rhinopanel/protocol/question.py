@@ -31,7 +31,7 @@ def check(parts: object, modalities: list[str]) -> str:
             raise ValueError(
                 "contentRef takes a reference from the file service, not a URL or data"
             )
-        size += sum(len(value) for value in part.values())
+        size += sum(len(part[key]) for key in part if key != "type")
         words.append(part.get("text") or "[%s]" % kind)
     if size > _MAX_CHARACTERS:
         raise ValueError("the question is too long: keep it to 8,000 characters")

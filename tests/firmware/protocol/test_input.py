@@ -40,7 +40,7 @@ def test_the_longest_question_fits_an_envelope(device):
         [TEXT | {"text": " \n"}],
         [TEXT | {"text": "a\0b"}],
         [TEXT | {"text": 7}],
-        [TEXT | {"text": "x" * 8_200}],
+        [TEXT | {"text": "x" * 8_001}],
         [{"type": "image", "contentRef": "upload-7"}],
         [{"type": "image", "mimeType": "image/png"}],
     ],
