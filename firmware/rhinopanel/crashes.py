@@ -23,9 +23,11 @@ def may_start() -> bool:
     except settings.SettingsError as error:
         _print("safe_mode", message=str(error))
         return False
+    # Not counted: a hang leaves a minute in which to reach the REPL, and some boards give this
+    # cause after every power-up.
     if machine.reset_cause() == machine.WDT_RESET:
-        record = _count("the watchdog restarted the board")
-    if record:
+        _print("crash", count=0, message="the watchdog restarted the board")
+    elif record:
         _print("crash", count=record["count"], message=record["message"])
     if record.get("count", 0) >= _LOOP:
         forget()
@@ -41,24 +43,18 @@ def restart_after(error: Exception) -> None:
     trace = io.StringIO()
     sys.print_exception(error, trace)
     message = trace.getvalue()[-_TRACE_CHARACTERS:]
-    if _count(message):
-        machine.reset()
-    _print("safe_mode", message="a crash could not be counted, as the flash is full: " + message)
+    count = settings.read(_FILE).get("count", 0) + 1
+    try:
+        settings.write(_FILE, {"count": count, "message": message})
+    except OSError:
+        _print("safe_mode", message="a crash cannot be counted, as the flash is full: " + message)
+        return
+    machine.reset()
 
 
 def forget() -> None:
     if _FILE in os.listdir(settings.FOLDER):
         os.remove(settings.FOLDER + _FILE)
-
-
-def _count(message: str) -> dict:
-    """The new record, which is empty if it could not be kept."""
-    record = {"count": settings.read(_FILE).get("count", 0) + 1, "message": message}
-    try:
-        settings.write(_FILE, record)
-    except OSError:
-        return {}
-    return record
 
 
 def _print(event: str, **details: object) -> None:

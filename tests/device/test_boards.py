@@ -1,5 +1,6 @@
 """Every board against its glass, which is modelled from how the kit is built."""
 
+import time
 from dataclasses import replace
 
 import pytest
@@ -155,6 +156,17 @@ def test_a_controller_that_resets_while_idle_is_revived(board, virtual):
     virtual.set_fault("brownout")
     assert picture.theme_of(virtual.glass()) is None
     eventually(lambda: picture.theme_of(virtual.glass()) == "light")
+
+
+@pytest.mark.virtual(speed=5)
+def test_a_panel_that_is_plugged_in_again_catches_up(board, virtual):
+    virtual.set_fault("unplugged")
+    assert converse(board, "Go dark")["tool"]["status"] == "unknown"
+    time.sleep(0.2)
+    stale = virtual.glass()
+    virtual.set_fault("none")
+    eventually(lambda: ImageChops.difference(stale, virtual.glass()).getbbox())
+    assert picture.theme_of(virtual.glass()) == board.status()["theme"] == "light"
 
 
 @each("cyd", "m5-cardputer", "devkit-sh1106")

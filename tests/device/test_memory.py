@@ -52,11 +52,13 @@ def run_locked(board, platform):
             repl.start(LOCKED_RUN)
 
     reply = platform.script(start, timeout=60)
+    mark = platform.exchange.mark()
     reply.emit("respTextDone", contentIndex=0, text=SCREENFUL)
     results = [reply.execute(theme)["status"] for theme in ("dark", "light") * (CALLS // 2)]
     assert results == ["succeeded"] * CALLS
     board.wait("unlocked")
-    assert len(platform.exchange.since()) > CALLS * 3  # each call, its submit, and the ack
+    acks = [entry for entry in platform.exchange.since(mark) if entry.method == "requestAck"]
+    assert [ack.message["code"] for ack in acks] == [200] * CALLS
 
 
 def test_whole_calls_and_the_idle_loop_run_with_the_heap_locked(board, platform, rig):
@@ -66,32 +68,33 @@ def test_whole_calls_and_the_idle_loop_run_with_the_heap_locked(board, platform,
         rig.restart()
 
 
-def check_calls_allocate_nothing(board, platform):
+def run_calls(board, platform):
+    """The board's status after them, and how many bytes it allocated for each."""
     reply = open_reply(board, platform)
     before = quiet_status(board)
     reply.emit("respTextDelta", contentIndex=0, delta=SCREENFUL)
     reply.emit("toolCallStart", toolCallId="t", name="set_local_display_theme", arguments={})
-    for theme in ("dark", "light") * 3:
+    for theme in ("dark", "light") * (CALLS // 2):
         assert reply.execute(theme)["status"] == "succeeded"
     reply.emit("respEmotion", emoji="😎", emotion="happy")
     reply.emit("respTextDone", contentIndex=0, text="深" * 20_000)
     assert board.wait("text", timeout=30)["cut"]
     time.sleep(0.2)
     after = board.status()
-    assert allocated_between(before, after) == 0
-    return after
+    return after, allocated_between(before, after) / CALLS
 
 
 def test_calls_and_a_60_kb_reply_allocate_nothing(
     board, platform, board_figures, pytestconfig, rig
 ):
-    status = check_calls_allocate_nothing(board, platform)
+    status, allocated = run_calls(board, platform)
     board_figures |= {
         key: status[key] for key in ("version", "board", "proof", "heap_used", "switch_us")
     }
-    board_figures["allocated_bytes_per_call"] = 0
+    board_figures["allocated_bytes_per_call"] = allocated
     if folder := pytestconfig.getoption("panel_report"):
         rig.save_picture(folder / "screen.png")
+    assert allocated == 0
 
 
 @pytest.mark.parametrize(
@@ -102,7 +105,8 @@ def test_calls_and_a_60_kb_reply_allocate_nothing(
     ],
 )
 def test_the_other_buses_allocate_nothing_either(board, platform, name):
-    assert check_calls_allocate_nothing(board, platform)["board"] == name
+    status, allocated = run_calls(board, platform)
+    assert (status["board"], allocated) == (name, 0)
 
 
 @pytest.mark.virtual(speed=20, config={"mqtt": {"keepalive": 120}})

@@ -63,15 +63,22 @@ def test_a_crash_restarts_and_is_reported_and_a_loop_of_them_stops_at_the_repl(b
 
 @troubled
 @pytest.mark.virtual(speed=30, config={"mqtt": {"keepalive": 600}})
-def test_the_watchdog_ends_a_hang_and_a_healthy_minute_clears_the_count(board, platform, virtual):
-    for _ in range(2):
+def test_the_watchdog_ends_a_hang(board, platform, virtual):
+    send_action(platform, "hang")
+    assert "watchdog" in board.wait("crash", timeout=20)["message"]
+    board.wait("state", state="ready")
+    assert virtual.resets == [ResetCause.POWER_ON, ResetCause.WATCHDOG]
+
+
+@troubled
+@pytest.mark.virtual(speed=30, config={"mqtt": {"keepalive": 600}})
+def test_a_healthy_minute_clears_the_count_of_crashes(board, platform):
+    for pause_seconds in (0, 2.3):
+        time.sleep(pause_seconds)
         board.wait_until_ready()
-        send_action(platform, "hang")
-        crash = board.wait("crash", timeout=20)
-        assert (crash["count"], "watchdog" in crash["message"]) == (1, True)
+        send_action(platform, "crash")
+        assert board.wait("crash")["count"] == 1
         board.wait("boot")
-        time.sleep(2.2)
-    assert virtual.resets.count(ResetCause.WATCHDOG) == 2
 
 
 @pytest.mark.virtual(speed=40)

@@ -11,8 +11,8 @@ if TYPE_CHECKING:
 
     from .row import Row
 
-_COMMANDS = b"\x00"  # the first byte of a transfer says what the rest is
-_DATA = b"\x40"
+_COMMANDS = const(0x00)  # the first byte of a transfer says what the rest is
+_DATA = const(0x40)
 _SET_LOW_COLUMN = const(0x00)
 _SET_HIGH_COLUMN = const(0x10)
 _SET_PAGE = const(0xB0)
@@ -21,7 +21,10 @@ _RESET_MS = const(10)
 
 
 class Oled:
-    """Keeps the whole frame, which is 1 KB, and sends the pages that change."""
+    """Keeps the whole frame, which is 1 KB, and sends the pages that change.
+
+    Each transfer lies ready in one buffer, because `writevto` allocates on an ESP32.
+    """
 
     def __init__(self, bus: I2C, address: int, panel: dict, reset: Pin | None) -> None:
         self.width = panel["width"]
@@ -34,16 +37,16 @@ class Oled:
         self._reset = reset
         self._reset_level = int(panel["reset_active_high"])
         self._first_column = panel["offset"][0]
-        pixels = memoryview(bytearray(self.width * self.height // 8))
-        self._frame = FrameBuffer(pixels, self.width, self.height, MONO_VLSB)
-        self._pages = [pixels[at : at + self.width] for at in range(0, len(pixels), self.width)]
+        stride = 1 + self.width
+        pixels = memoryview(bytearray((bytes([_DATA]) + bytes(self.width)) * (self.height // 8)))
+        self._frame = FrameBuffer(pixels[1:], self.width, self.height, MONO_VLSB, stride)
+        self._pages = [pixels[at : at + stride] for at in range(0, len(pixels), stride)]
         self._changed_pages = -1  # a bit each; at first, all
-        self._transfer: list = [None, None]
-        self._page_address = bytearray(3)
-        self._column_address = memoryview(self._page_address)[1:]
+        self._page_address = bytearray([_COMMANDS, 0, 0, 0])
+        self._column_address = memoryview(self._page_address)[:3]
+        self._witness = bytearray([_DATA, 0x5A])
         self._byte = bytearray(1)
         self._answer = bytearray(3)
-        self._witness = 0x5A
 
     def restart(self) -> None:
         if self._reset:
@@ -54,7 +57,7 @@ class Oled:
         self.command(self.script)
 
     def command(self, commands: bytes) -> None:
-        self._send(_COMMANDS, commands)
+        self._send(bytes([_COMMANDS]) + commands)
 
     def draw(self, row: Row) -> None:
         row.paint(self._frame, row.top)
@@ -65,9 +68,9 @@ class Oled:
         for page in range(len(self._pages)):
             if self._changed_pages >> page & 1:
                 self._aim(page, self._first_column)
-                self._send(_COMMANDS, self._page_address)
+                self._send(self._page_address)
                 self.written = True
-                self._send(_DATA, self._pages[page])
+                self._send(self._pages[page])
         self._changed_pages = 0
 
     def verify(self) -> bool:
@@ -86,32 +89,30 @@ class Oled:
     def holds_frame(self) -> bool:
         """A frame is all zeros or ones at its edge, as a dead line is. So a witness goes into
         the next column, which is off the glass, and differs from the last one read there."""
-        self._byte[0] = self._witness
-        self._send(_DATA, self._byte)
+        self._send(self._witness)
         self._aim(0, self._first_column + self.width - 1)
-        self._send(_COMMANDS, self._column_address)
+        self._send(self._column_address)
         self._read(_DATA, self._answer)  # a dummy byte, the frame's last, the witness
-        if self._answer[1] != self._pages[-1][-1] or self._answer[2] != self._witness:
+        if self._answer[1] != self._pages[-1][-1] or self._answer[2] != self._witness[1]:
             return False
-        self._witness ^= 0xFF
+        self._witness[1] ^= 0xFF
         return True
 
     def read_page(self, page: int, answer: bytearray) -> None:
         """The first byte of the answer is a dummy."""
         self._aim(page, self._first_column)
-        self._send(_COMMANDS, self._page_address)
+        self._send(self._page_address)
         self._read(_DATA, answer)
 
     def _aim(self, page: int, column: int) -> None:
-        self._page_address[0] = _SET_PAGE | page
         self._page_address[1] = _SET_LOW_COLUMN | column & 15
         self._page_address[2] = _SET_HIGH_COLUMN | column >> 4
+        self._page_address[3] = _SET_PAGE | page
 
-    def _send(self, control: bytes, content: bytes | bytearray | memoryview) -> None:
-        self._transfer[0] = control
-        self._transfer[1] = content
-        self.bus.writevto(self._address, self._transfer)
+    def _send(self, transfer: bytes | bytearray | memoryview) -> None:
+        self.bus.writeto(self._address, transfer)
 
-    def _read(self, control: bytes, answer: bytearray) -> None:
-        self.bus.writeto(self._address, control)
+    def _read(self, control: int, answer: bytearray) -> None:
+        self._byte[0] = control
+        self._send(self._byte)
         self.bus.readfrom_into(self._address, answer)

@@ -58,6 +58,7 @@ class Screen:
         self._drawn = array("i", [_STALE] * (self._footer_row + 1))  # each row's fingerprint
         self._changed = self._text_changed = True
         self._checked_at = 0
+        self._in_doubt = False  # the panel may not hold what was drawn
 
     def show_state(self, text: str) -> None:
         slot.fill(self._header, text)
@@ -86,13 +87,11 @@ class Screen:
         self._changed = self._text_changed = True
 
     def tick(self, now: int) -> None:
-        """Draws what has changed, and revives a controller that a power dip has reset."""
+        """Draws what has changed, and revives a panel that was reset or unplugged."""
         try:
             if not 0 <= ticks_diff(now, self._checked_at) < _CHECK_EVERY_MS:
                 self._checked_at = now
-                if self.panel.was_reset():
-                    self.panel.restart()
-                    self._forget_drawn()
+                self._check_panel()
             if self._changed:
                 self._draw()
         except OSError:
@@ -102,11 +101,17 @@ class Screen:
         """Repaints in a theme, and reads the panel back. Without a match, the old theme stays."""
         previous, self.theme = self.theme, theme
         self.panel.written = False
-        if self._repaint(False) or (self.panel.written and self._repaint(True)):
+        self._in_doubt = not (self._repaint(False) or (self.panel.written and self._repaint(True)))
+        if not self._in_doubt:
             return SUCCEEDED
         self.theme = previous
         self._forget_drawn()
         return UNKNOWN if self.panel.written else FAILED
+
+    def _check_panel(self) -> None:
+        was_reset = self.panel.was_reset()
+        if was_reset or self._in_doubt:
+            self._in_doubt = not self._repaint(was_reset)
 
     def _repaint(self, restart: bool) -> bool:
         try:

@@ -62,7 +62,11 @@ class Turn:
             self._channel.listener.reply_finished("failed", "unsupportedModality")
             return
         self._channel.issue(self._input_id)
-        params = {"inputId": slot.text(self._input_id), "contents": parts, "outputModalities": ["text"]}
+        params = {
+            "inputId": slot.text(self._input_id),
+            "contents": parts,
+            "outputModalities": ["text"],
+        }
         self._enter(_ASKED, _SILENCE_MS)
         self._input.start("inputSend", json.dumps(params).encode())
         self._channel.listener.asked(shown)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 _MAX_BODY = 1 << 20
+_MQTT_5 = 5
 _HAS_USER, _HAS_PASSWORD, _HAS_WILL = 0x80, 0x40, 0x04
 
 
@@ -77,6 +78,8 @@ class Login:
         if packet.kind != Kind.CONNECT or _text(body) != "MQTT":
             raise BadPacketError("the first packet is no MQTT CONNECT")
         level, flags, *keepalive = _exactly(body, 4)
+        if level == _MQTT_5:  # its properties come first
+            _exactly(body, _exactly(body, 1)[0])
         client_id = _text(body)
         for _ in range(2 if flags & _HAS_WILL else 0):
             _field(body)

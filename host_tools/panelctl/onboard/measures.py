@@ -104,7 +104,7 @@ class NoBus:
     def write(self, *_: object) -> None:
         pass
 
-    begin = end = send = writevto = write
+    begin = end = send = writeto = write
 
 
 def repaint(screen) -> dict:

@@ -99,7 +99,7 @@ class VirtualBoard:
         self._cleanup.close()
 
     def wait(self) -> None:
-        """Returns never; raises if the board cannot go on."""
+        """Blocks for as long as the board runs, then raises with the reason."""
         self._stopping.wait()
         raise PanelError(f"The virtual board stopped: {self._failure}")
 

@@ -164,11 +164,8 @@ class I2C:
         return self._transfer(harness.I2C_WRITE, address, 0)
 
     def writevto(self, address: int, pieces) -> int:
-        index = 0
-        while index < len(pieces):
-            harness.load(pieces[index], 0, len(pieces[index]))
-            index += 1
-        return self._transfer(harness.I2C_WRITE, address, 0)
+        """The port joins the pieces in a buffer from the heap."""
+        return self.writeto(address, b"".join(bytes(piece) for piece in pieces))
 
     def readfrom_into(self, address: int, answer) -> None:
         self._transfer(harness.I2C_READ, address, len(answer))

@@ -1,0 +1,21 @@
+"""The benchmarks run and report. Their times are never judged here."""
+
+import json
+
+from panelctl.cli import bench
+from support import panelctl
+
+
+def test_bench_on_a_port_measures_and_leaves_the_agent_running(board):
+    with board.released():
+        done = panelctl("bench", "--port", board.port, "--json")
+    figures = json.loads(done.stdout)
+    assert figures["parse_speedup"] == figures["baseline_parse_us"] / figures["parse_us"]
+    assert figures["parse_small_bytes"] == 0 < figures["baseline_parse_small_bytes"]
+    assert 0 < figures["live_heap_bytes"] < board.status()["heap_used"]
+
+
+def test_a_miss_is_called_a_miss():
+    figures = {"parse_speedup": 4.99, "bus_frames_per_switch": 1.02, "live_heap_bytes": 50_000}
+    targets = list(bench._headlines(figures).columns[2].cells)
+    assert targets == [">= 5 MISS", "<= 1.02", "<= 48,000 MISS"]
