@@ -5,7 +5,8 @@ import time
 
 import pytest
 
-from panelctl.device import boards, ports
+from panelctl.cloud.broker import free_port
+from panelctl.device import boards, config, ports
 from panelctl.device.repl import Repl
 from panelctl.errors import PanelError
 from panelctl.virtual.board import VirtualBoard
@@ -43,6 +44,16 @@ def test_time_starts_in_2000_and_ticks_wrap_soon(repl):
         "(lambda: (time.gmtime(0)[0], time.time(), first, last, time.ticks_diff(last, first)))"
     )
     assert (year, now < 100, last < first < 2**30, elapsed >= 1500) == (2000, True, True, True)
+
+
+def test_ctrl_c_reaches_the_repl_at_any_moment_of_the_boot(tmp_path):
+    settings = config.for_loopback(free_port())
+    with VirtualBoard(tmp_path, boards.load("heltec-v3"), settings) as virtual:
+        for milliseconds in range(0, 60, 4):
+            virtual.cut_power()
+            time.sleep(milliseconds / 1000)
+            with Repl(virtual.port) as repl:
+                assert repl.run("print(6 * 7)").strip() == "42"
 
 
 def test_a_whole_frame_does_not_fit_the_heap(repl):

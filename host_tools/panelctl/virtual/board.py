@@ -215,7 +215,7 @@ class VirtualBoard:
             if uart.outside in ready:
                 uart.take_input()
             if self._chip.ready:
-                uart.deliver_input()
+                uart.deliver_input(self._process.pid)
             if self._control in ready:
                 control.serve_one(self._control, self.set_fault)
             if self.panel.changed and self._picture_due is None:

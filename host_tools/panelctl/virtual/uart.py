@@ -3,15 +3,17 @@
 import fcntl
 import os
 import select
+import signal
 import struct
 import termios
 import time
 import tty
 from contextlib import suppress
+from pathlib import Path
 
 _INPUT_BUFFER = 260
 # A chip is never descheduled, and this process may be. Only a longer wait loses input.
-_OVERFLOW_GRACE_SECONDS = 1.0
+_GRACE_SECONDS = 1.0
 _READER_GRACE_SECONDS = 0.5
 _CONTROL_C = b"\x03"
 _REMEMBERED_OUTPUT = 400
@@ -50,8 +52,7 @@ class Uart:
         return bool(self._waiting)
 
     def inject(self, content: bytes) -> None:
-        self._waiting = content + self._waiting
-        self._moved_at = time.monotonic()
+        self._move_on(content + self._waiting)
 
     def take_input(self) -> None:
         with suppress(BlockingIOError):
@@ -59,20 +60,36 @@ class Uart:
                 self._moved_at = time.monotonic()
             self._waiting += os.read(self.outside, 65536)
 
-    def deliver_input(self) -> None:
+    def deliver_input(self, interpreter: int) -> None:
         """Fills the chip's buffer. What finds it full for too long is lost, but for Ctrl-C."""
         if not self._waiting:
             return
+        is_overdue = time.monotonic() - self._moved_at > _GRACE_SECONDS
+        ordinary, control_c, rest = self._waiting.partition(_CONTROL_C)
         (unread,) = struct.unpack("i", fcntl.ioctl(self._console, termios.FIONREAD, bytes(4)))
-        if unread < _INPUT_BUFFER:
-            written = os.write(self.inside, self._waiting[: _INPUT_BUFFER - unread])
-            self._waiting = self._waiting[written:]
-            self._moved_at = time.monotonic()
-        elif time.monotonic() - self._moved_at > _OVERFLOW_GRACE_SECONDS:
-            if _CONTROL_C in self._waiting:
-                os.write(self.inside, _CONTROL_C)
-            self.lost_bytes += len(self._waiting)
-            self._waiting = b""
+        if not ordinary:
+            # The unix port raises KeyboardInterrupt from its signal handler, which hangs it if
+            # that falls inside a collection. So Ctrl-C waits until it is blocked.
+            if is_overdue or _is_blocked(interpreter):
+                self._interrupt(interpreter)
+                self._move_on(rest)
+        elif unread < _INPUT_BUFFER:
+            self._move_on(
+                self._waiting[os.write(self.inside, ordinary[: _INPUT_BUFFER - unread]) :]
+            )
+        elif is_overdue:
+            self.lost_bytes += len(ordinary)
+            self._move_on(control_c + rest)
+
+    def _move_on(self, waiting: bytes) -> None:
+        self._waiting = waiting
+        self._moved_at = time.monotonic()
+
+    def _interrupt(self, interpreter: int) -> None:
+        if termios.tcgetattr(self._console)[tty.LFLAG] & termios.ISIG:
+            os.kill(interpreter, signal.SIGINT)
+        else:  # the REPL is reading keys
+            os.write(self.inside, _CONTROL_C)
 
     def pass_output(self) -> None:
         with suppress(BlockingIOError):
@@ -89,3 +106,7 @@ class Uart:
                 return
             with suppress(BlockingIOError):
                 content = content[os.write(self.outside, content) :]
+
+
+def _is_blocked(process: int) -> bool:
+    return Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()[0] == "S"
