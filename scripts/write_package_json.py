@@ -4,14 +4,14 @@ Run it after adding or removing a firmware file, or changing the version.
 """
 
 import json
-import runpy
+import re
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 FIRMWARE = ROOT / "firmware"
 PACKAGE = FIRMWARE / "rhinopanel"
 
-version = runpy.run_path(str(PACKAGE / "__init__.py"))["__version__"]
+(version,) = re.findall(r'__version__ = "(.*)"', (PACKAGE / "__init__.py").read_text())
 pairs = [
     json.dumps([source.relative_to(base).as_posix() for base in (FIRMWARE, ROOT)])
     for source in sorted(PACKAGE.rglob("*.py"))

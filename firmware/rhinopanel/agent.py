@@ -43,7 +43,9 @@ class Agent:
         device, board = settings["device"], settings["board"]
         station = startup.start_radio()
         self._console = Console()
-        self._screen, self._panel_problem = startup.build_screen(settings, display)
+        self._screen, problem = startup.build_screen(settings, display)
+        required_proof, doubt = startup.judge_proof(self._screen, device["require_proof"])
+        self._panel_problem = problem or doubt
         self._presenter = Presenter(self._console, self._screen)
         self._buttons = Buttons(board["buttons"], device["prompts"])
         self._board_name = board["name"]
@@ -60,7 +62,7 @@ class Agent:
         self._link.on_message = self._core.receive
         self._connection = Connection(station, self._link, self._core, self._presenter)
 
-        self._theme_tool = ThemeTool(self._screen, device["require_proof"])
+        self._theme_tool = ThemeTool(self._screen, required_proof)
         self.add_tool("set_local_display_theme", self._theme_tool.run, self._theme_tool.read)
         self.add_action("setTheme", self._theme_tool.act)
 
@@ -165,8 +167,11 @@ class Agent:
     def _press(self, button: int) -> None:
         if self._core.turn.busy() or self._core.turn.waiting:
             self.cancel()
-        else:
+            return
+        try:
             self.ask(self._buttons.prompt(button, self.theme()))
+        except ValueError as error:
+            self._console.error(str(error))
 
     def _save_theme(self) -> None:
         try:

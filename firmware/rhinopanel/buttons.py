@@ -17,7 +17,8 @@ class Buttons:
         """A button that has gone down since the last call. Calls 50 ms apart debounce it."""
         for index in range(self.count):
             was_released = self._released[index]
-            self._released[index] = self._pins[index]()
+            # Twice, because the radio can pull pins 36 and 39 low for some nanoseconds.
+            self._released[index] = self._pins[index]() or self._pins[index]()
             if was_released and not self._released[index]:
                 return index
         return None

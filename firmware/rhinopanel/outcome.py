@@ -3,3 +3,5 @@
 SUCCEEDED = "succeeded"
 FAILED = "failed"  # nothing was changed
 UNKNOWN = "unknown"  # something may have changed
+
+PROOFS = ("none", "ack", "registers", "pixels")  # of a success, weakest first

@@ -9,12 +9,15 @@ from micropython import const
 
 from . import __version__, settings
 from .loader import unload
+from .outcome import PROOFS
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from .console import Console
     from .display.foreign import Display, ForeignScreen
     from .display.screen import Screen
+
+_PROOF_FILE = "proof.json"
 
 
 def load_settings() -> dict:
@@ -49,6 +52,24 @@ def build_screen(
     unload("display.setup", "display.design", "display.controllers")
     unload("display.tft_setup", "display.oled_setup")
     return built
+
+
+def judge_proof(screen: Screen | ForeignScreen, required: str) -> tuple[str, str | None]:
+    """The proof that a success needs, and what is wrong if the panel's has fallen.
+
+    A panel that is broken at boot looks like one that was never readable, so the best proof
+    that this board has given is remembered.
+    """
+    best = settings.read(_PROOF_FILE).get("proof", "none") if screen.panel else screen.proof
+    if PROOFS.index(screen.proof) < PROOFS.index(best):
+        problem = "The panel's proof fell from %s to %s. Check it and reset, or flash to accept."
+        return best, problem % (best, screen.proof)
+    if screen.proof != best:
+        try:
+            settings.write(_PROOF_FILE, {"proof": screen.proof})
+        except OSError:
+            pass  # a full flash is no reason to stop
+    return required, None
 
 
 def finish(

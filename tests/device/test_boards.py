@@ -8,6 +8,7 @@ from PIL import Image, ImageChops
 
 from panelctl.device import boards, picture
 from panelctl.device.repl import Repl
+from panelctl.errors import PanelError
 from panelctl.testing.rig import virtual_rig
 from panelctl.virtual.kits import KITS
 from support import converse, eventually, open_reply
@@ -184,3 +185,26 @@ def test_the_panel_works_after_a_soft_reset(board, virtual, name):
         repl.start("import main")
     assert go_dark(board) == "succeeded"
     assert shows_dark_theme_upright(virtual.glass(), boards.load(name))
+
+
+@pytest.mark.parametrize("fault", ["stuck", "unplugged"])
+def test_a_panel_that_breaks_is_no_success_after_a_restart_either(board, virtual, rig, fault):
+    virtual.set_fault(fault)
+    rig.restart()
+    assert "fell from pixels" in board.status()["panel_problem"]
+    assert converse(board, "Go dark")["tool"]["status"] == "unknown"
+
+
+def test_an_oled_that_is_plugged_in_after_boot_is_set_up():
+    with virtual_rig("devkit-ssd1306", files={"boot.py": b"import time; time.sleep(1)"}) as rig:
+        rig.virtual.set_fault("unplugged")
+        assert "No display answers" in rig.console.wait("problem")["message"]
+        rig.virtual.set_fault("none")
+        assert go_dark(rig.console) == "succeeded"
+        assert picture.theme_of(rig.virtual.glass()) == "dark"
+
+
+def test_a_dead_panel_gives_no_screenshot(board, virtual):
+    virtual.set_fault("unplugged")
+    with pytest.raises(PanelError, match="dead line"):
+        picture.screenshot(board)

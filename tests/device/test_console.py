@@ -34,6 +34,8 @@ def test_a_long_question_pasted_at_once_arrives_whole(board, platform):
         (b"send {", "JSON"),
         (b'send [{"type":"image","contentRef":"r","mimeType":"image/png"}]', "one of: text"),
         (b"ask " + b"x" * 5000, "too long"),
+        (b"ask " + b'"' * 4000, "too long"),
+        (b"ask " + b"\x07" * 4000, "too long"),
     ],
     ids=lambda value: ascii(value)[:20],
 )

@@ -236,6 +236,21 @@ def test_many_cuts_leak_neither_sockets_nor_heap(board, platform):
     assert min(board.status()["heap_used"] for _ in range(3)) - before < 1024
 
 
+@pytest.mark.virtual(config={"wifi": {"ssid": "s" * 32, "password": "secret"}})
+def test_a_lost_broker_does_not_cost_the_wifi_even_with_the_longest_name(board, platform, virtual):
+    platform.cut()
+    board.wait("state", state="ready")
+    assert len(virtual.radio.joins) == 1
+
+
+@pytest.mark.virtual(
+    files={"boot.py": b"import socket; taken = [socket.socket() for _ in range(10)]"}
+)
+def test_having_no_socket_left_is_a_problem_and_no_crash(rig):
+    for _ in range(2):
+        assert rig.console.wait("problem", "crash")["step"] == "broker"
+
+
 def time_answer(request, stratum=2, transmit=None):
     seconds = int(time.time()) + 2_208_988_800 if transmit is None else transmit
     return (

@@ -109,6 +109,23 @@ def test_media_and_running_tools_get_the_bottom_line(board, platform, virtual, m
     assert top > 210
 
 
+def test_a_button_in_a_session_that_takes_no_text_is_an_error_and_no_crash(rig, platform, virtual):
+    create = platform.device.sessions.create
+
+    def create_with_no_modality(params):
+        answer = create(params)
+        answer.data["selected"]["inputModalities"] = [None]
+        return answer
+
+    rig.console.wait_until_ready()
+    platform.device.sessions.create = create_with_no_modality
+    rig.console.skip_to_now()
+    rig.console.send("end")
+    rig.console.wait("state", state="ready")
+    virtual.press()
+    assert rig.console.wait("error", "crash")["event"] == "error"
+
+
 def test_a_button_asks_for_the_other_theme(board, virtual):
     for theme in ("dark", "light"):
         virtual.press()

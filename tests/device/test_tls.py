@@ -62,6 +62,13 @@ def test_a_wrong_certificate_is_refused(authority, config, flaw):
         assert rig.platform.gate.passages.since() == []
 
 
+def test_refused_handshakes_leak_no_socket(config):
+    wrong = server_with(trustme.CA().issue_cert("localhost"))
+    with virtual_rig(config=config, tls=wrong, speed=50) as rig:
+        for _ in range(11):  # the board has ten
+            assert "Cannot reach" not in rig.console.wait("problem")["message"]
+
+
 def test_a_handshake_that_stalls_is_given_up_and_nothing_goes_in_plain_text(config):
     with socket.create_server(("127.0.0.1", 0)) as server:
         config["mqtt"]["port"] = server.getsockname()[1]

@@ -22,8 +22,7 @@ def test_package_json_lists_the_firmware_and_its_version():
     package = json.loads((ROOT / "package.json").read_text())
     listed = [(paths.FIRMWARE / target, ROOT / source) for target, source in package["urls"]]
     assert listed == [(source, source) for source in bundle.sources()], REGENERATE
-    firmware = runpy.run_path(paths.FIRMWARE / "rhinopanel" / "__init__.py")
-    assert package["version"] == firmware["__version__"], REGENERATE
+    assert f'__version__ = "{package["version"]}"' in bundle.sources()[0].read_text(), REGENERATE
 
 
 def test_manifest_freezes_the_firmware_and_its_mqtt_client():

@@ -32,6 +32,7 @@ class Oled:
         self.proof = "none"
         self.written = False
         self.script = b""
+        self._lost = True  # not set up, or it has missed a transfer and may have lost power
         self.bus = bus
         self._address = address
         self._reset = reset
@@ -55,6 +56,7 @@ class Oled:
             self._reset(not self._reset_level)
             sleep_ms(_RESET_MS)
         self.command(self.script)
+        self._lost = False
 
     def command(self, commands: bytes) -> None:
         self._send(bytes([_COMMANDS]) + commands)
@@ -80,7 +82,8 @@ class Oled:
         return not self.was_reset()
 
     def was_reset(self) -> bool:
-        return (self.proof == "pixels" or self.proof == "registers") and self.is_off()
+        has_status = self.proof == "pixels" or self.proof == "registers"
+        return self._lost or (has_status and self.is_off())
 
     def is_off(self) -> bool:
         self._read(_COMMANDS, self._byte)
@@ -110,7 +113,9 @@ class Oled:
         self._page_address[3] = _SET_PAGE | page
 
     def _send(self, transfer: bytes | bytearray | memoryview) -> None:
+        was_lost, self._lost = self._lost, True
         self.bus.writeto(self._address, transfer)
+        self._lost = was_lost
 
     def _read(self, control: int, answer: bytearray) -> None:
         self._byte[0] = control

@@ -71,7 +71,8 @@ class Client(MQTTClient):
         except _WouldWaitError:
             pass
         except OSError:
-            self.sock.raw.close()  # an ESP32 has only ten sockets
+            if self.sock:
+                self.sock.raw.close()  # an ESP32 has only ten sockets
             raise
         return self.sock.raw
 

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
     Steps = Generator[None, None, None]
 
+_SSID_SIZE = const(32)
 _WIFI_SETTLE_MS = const(200)
 _WIFI_TIMEOUT_MS = const(20_000)
 _WIFI_VERDICT_MS = const(4_000)  # a router that is starting up refuses a right password at first
@@ -74,10 +75,11 @@ class Dialler:
 
     def _join_wifi(self) -> Steps:
         station = self._connection.station
-        if station.isconnected() and station.config("ssid") == self._device["wifi"]["ssid"]:
+        ssid = self._device["wifi"]["ssid"]
+        # After a name of the full length, the port reads on into the password.
+        if station.isconnected() and station.config("ssid").encode()[:_SSID_SIZE] == ssid.encode():
             return
         self._connection.state = "joining"
-        ssid = self._device["wifi"]["ssid"]
         try:
             if station.status() != network.STAT_IDLE:
                 station.disconnect()  # an earlier attempt, even from before a soft reset
@@ -132,7 +134,7 @@ class Dialler:
             link.outbox, client_id, address, mqtt["port"], user, password, mqtt["keepalive"]
         )
         stream = client.queue_connect()
-        link.attach(_secure(stream, mqtt) if mqtt["tls"] else stream)
+        link.attach(_secure(stream, mqtt) if mqtt["tls"] else stream, stream)
 
         timeout_ms = _TLS_TIMEOUT_MS if mqtt["tls"] else _BROKER_TIMEOUT_MS
         yield from self._expect(lambda: self._logged_in, timeout_ms)

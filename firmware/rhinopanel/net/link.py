@@ -50,9 +50,13 @@ class Link:
         self._heard = False
         self._heard_at = self._pinged_at = 0
 
-    def attach(self, stream: socket) -> None:
-        """Takes over a socket that is still connecting. The outbox goes once it can."""
+    def attach(self, stream: socket, carrier: socket) -> None:
+        """Takes over a stream that is still connecting. The outbox goes once it can.
+
+        `carrier` is the socket under it, which TLS leaves open after a failed handshake.
+        """
         self.stream = stream
+        self._carrier = carrier
         self._receiver.reset()
         self._events = POLLOUT
         self._poller.register(stream, POLLOUT)
@@ -62,6 +66,7 @@ class Link:
         if self.stream:
             self._poller.unregister(self.stream)
             self.stream.close()
+            self._carrier.close()
             self.stream = None
         self._position = self._end = 0
         self.outbox.clear()

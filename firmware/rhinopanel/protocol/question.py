@@ -8,7 +8,7 @@ from ..wire.reader import BARE_SIZE, Reader
 from ..wire.slot import size_in_bytes
 
 _MAX_PARTS = const(16)
-_MAX_CHARACTERS = const(8000)
+_MAX_JSON_BYTES = const(4500)  # a few copies of this must fit the heap
 _FILE_KEYS = ["contentRef", "mimeType", "type"]
 
 
@@ -17,10 +17,9 @@ def check(parts: object, modalities: list[str]) -> str:
     if not isinstance(parts, list) or not 0 < len(parts) <= _MAX_PARTS:
         raise ValueError("give a list of 1 to 16 parts")
     words = []
-    size = 0
     for part in parts:
         if not isinstance(part, dict) or not all(_is_text(value) for value in part.values()):
-            raise ValueError("each part must be an object of UTF-8 strings, none blank")
+            raise ValueError("each part must be an object of strings, none blank")
         kind = part.get("type")
         if kind not in modalities:
             raise ValueError("a part's type must be one of: " + ", ".join(modalities))
@@ -31,19 +30,26 @@ def check(parts: object, modalities: list[str]) -> str:
             raise ValueError(
                 "contentRef takes a reference from the file service, not a URL or data"
             )
-        size += sum(len(part[key]) for key in part if key != "type")
         words.append(part.get("text") or "[%s]" % kind)
-    if size > _MAX_CHARACTERS:
-        raise ValueError("the question is too long: keep it to 8,000 characters")
+    _check_encoding(parts)
     return " ".join(words)
 
 
 def _is_text(value: object) -> bool:
-    if not isinstance(value, str) or not value.strip() or "\0" in value:
-        return False
+    return isinstance(value, str) and bool(value.strip()) and "\0" not in value
+
+
+def _check_encoding(parts: list) -> None:
+    try:
+        document = json.dumps(parts)
+        size = size_in_bytes(document)
+    except MemoryError:
+        size = _MAX_JSON_BYTES + 1
+    if size > _MAX_JSON_BYTES:
+        raise ValueError("the question is too long: keep it to 4,500 bytes of JSON")
     # A MicroPython string can hold surrogates and overlong forms, which the platform refuses.
-    document = json.dumps(value)
     reader = Reader(BARE_SIZE)
-    reader.start(0)
-    reader.feed(document, 0, size_in_bytes(document))
-    return reader.finish() is None
+    reader.start(size)
+    reader.feed(document, 0, size)
+    if reader.finish():
+        raise ValueError("the question is not valid UTF-8")

@@ -170,7 +170,8 @@ class Session:
         slot.set_number(self.event_mark, 0)
         slot.set_number(self.message_mark, 0)
         selected = answer.parse_details().get("inputModalities")
-        self.modalities = selected if isinstance(selected, list) else ["text"]
+        selected = selected if isinstance(selected, list) else ["text"]
+        self.modalities = [kind for kind in self._wanted_modalities if kind in selected]
         self._tools.ledger.clear()
         if self._resumption:
             self._resumption.created(answer)

@@ -5,7 +5,7 @@ from time import ticks_diff, ticks_us
 from micropython import const
 
 from ..loader import unload
-from ..outcome import FAILED, SUCCEEDED, UNKNOWN
+from ..outcome import FAILED, PROOFS, SUCCEEDED, UNKNOWN
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 # Both the arguments and the result.
 _DARK = b'{"theme":"dark"}'
 _LIGHT = b'{"theme":"light"}'
-_PROOFS = ("none", "ack", "registers", "pixels")
 _BUDGET_US = const(2_000_000)
 
 
@@ -25,7 +24,7 @@ class ThemeTool:
     def __init__(self, screen: Screen | ForeignScreen, required_proof: str) -> None:
         self.switch_us = 0
         self._screen = screen
-        self._provable = _PROOFS.index(screen.proof) >= _PROOFS.index(required_proof)
+        self._provable = PROOFS.index(screen.proof) >= PROOFS.index(required_proof)
         self._saved = screen.theme
 
     def read(self, arguments: Arguments) -> str | None:

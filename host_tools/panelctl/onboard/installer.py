@@ -14,6 +14,7 @@ STAGING = "/panel/staging"
 LIVE = "/lib/rhinopanel"
 PASSING = "/rhinopanel"
 TRASH = "/panel/trash"
+FORGOTTEN = ("crash.json", "proof.json")  # what the agent learnt of the last installation
 FOLDER_FLAG = 0x4000
 
 upload = None
@@ -89,7 +90,7 @@ def commit(glyphs: str) -> str | None:
     promote("/main.py")
     settle_package()
     for name in os.listdir("/panel"):
-        if name == "crash.json" or (name.startswith("glyphs-") and name != glyphs):
+        if name in FORGOTTEN or (name.startswith("glyphs-") and name != glyphs):
             os.remove("/panel/" + name)
     remove(STAGING)
     return saved

@@ -5,6 +5,7 @@ import time
 from enum import IntEnum
 
 _STATUS, _ACTIVATE, _CONNECT, _DISCONNECT = range(4)
+_SSID_BYTES = 32
 _JOIN_SECONDS = 0.02
 _DEAD_DNS_STALL_MS = 5_000
 
@@ -44,7 +45,9 @@ class Radio:
             self._joined_at = None
         elif request == _CONNECT:
             return 0, self._connect(*text.split("\0", 1))
-        return self.status(), self.joins[-1][0] if self.joins else ""
+        ssid, password = self.joins[-1] if self.joins else ("", "")
+        # The port reads the name as a C string, and one of full length has no terminator.
+        return self.status(), ssid + password if len(ssid.encode()) == _SSID_BYTES else ssid
 
     def look_up(self, name: str) -> tuple[int, str]:
         """How long the lookup blocks, in milliseconds, and the address if there is one."""
