@@ -1,6 +1,5 @@
 """Where panelctl finds its own files, and where it keeps the user's."""
 
-import os
 import tempfile
 from pathlib import Path
 
@@ -26,8 +25,8 @@ def registry() -> Path:
 def write_atomically(path: Path, content: bytes, *, private: bool = False) -> None:
     """Readers see the old file or the new. A private one is for its owner alone throughout."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.NamedTemporaryFile(dir=path.parent, prefix=".", delete=False) as file:
-        file.write(content)
-    if not private:
-        os.chmod(file.name, 0o644)
-    os.replace(file.name, path)
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as folder:
+        draft = Path(folder, path.name)
+        draft.touch(0o600 if private else 0o666)
+        draft.write_bytes(content)
+        draft.replace(path)

@@ -1,11 +1,20 @@
 """Prints for people. Text from a board or a platform can never steer the terminal."""
 
+import _thread
 import unicodedata
 
 from rich.console import Console
 
-output = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
-progress = Console(stderr=True, highlight=False, markup=False, emoji=False, soft_wrap=True)
+
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """The reader has left, as `head` does. Any thread may notice; the main one must unwind."""
+        self.quiet = True
+        _thread.interrupt_main()
+
+
+output = _Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
+progress = _Console(stderr=True, highlight=False, markup=False, emoji=False, soft_wrap=True)
 
 
 def printable(text: object) -> str:

@@ -16,7 +16,7 @@ from panelctl.cloud.registry import Identity
 from panelctl.device import boards, checkup, config, picture
 from panelctl.testing.stage import Stage
 from panelctl.virtual.radio import WifiStatus
-from support import eventually, panelctl, panelctl_command
+from support import device_file, eventually, panelctl, panelctl_command
 
 
 @pytest.mark.parametrize("name", boards.names())
@@ -70,6 +70,23 @@ def test_demo_leaves_no_process_however_it_is_stopped(stop, tmp_path):
         assert b"Traceback" not in demo.communicate(timeout=30)[1]
     assert len(children) >= 3  # the interpreter, the broker and its leash
     eventually(lambda: not any(map(is_running, children)))
+
+
+def test_a_reader_that_leaves_early_ends_the_command_quietly(tmp_path):
+    command = panelctl_command("demo", "--out", tmp_path)
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as demo:
+        demo.stdout.readline()
+        demo.stdout.close()
+        assert b"Traceback" not in demo.stderr.read()
+
+
+def test_export_keeps_one_glyph_pack(tmp_path):
+    device_file.write(tmp_path, config.for_loopback(1883))
+    for name in ("cyd", "heltec-v3"):
+        assert panelctl("export", "--board", name, cwd=tmp_path).returncode == 0
+    folder = tmp_path / "build" / "export" / "panel"
+    settings = json.loads((folder / "settings.json").read_text())
+    assert {path.name for path in folder.iterdir()} == {"settings.json", settings["glyphs"]}
 
 
 @contextmanager

@@ -94,6 +94,7 @@ def test_an_id_that_looks_like_a_number_stays_as_typed(load, typed):
         ("1884", '1884\ntls = true\nca_file = "ca.pem"', "cannot read"),
         ("1884", '1884\ntls = true\nca_file = "device.toml"', "no certificate"),
         ("broker.local", "mqtt://broker.local:1883", "no mqtt:// or :port"),
+        ("broker.local", "0.0.0.0", "the board can reach"),
         ("dev1", "dev/1", "A-Z a-z 0-9"),
         ("EhM=", "EhM", "Base64"),
         ('"lab"', f'"{"网" * 11}"', "at most 32 bytes"),
@@ -153,6 +154,13 @@ def test_init_asks_and_keeps_a_cloud_secret_out_of_the_registry(init, tmp_path):
         SECRET,
     )
     assert not (tmp_path / "data").exists()
+
+
+def test_init_does_not_lock_a_registered_board_out(init):
+    arguments = ("--ssid", "lab", "--host", "broker")
+    assert init(*arguments).returncode == 0
+    assert "--device-name" in init(*arguments, "--config", "other.toml").stderr
+    assert init(*arguments, "--config", "other.toml", "--device-name", "dev2").returncode == 0
 
 
 def test_init_neither_replaces_a_file_nor_writes_a_wrong_one(init, tmp_path):

@@ -164,6 +164,18 @@ os = Failing()
             assert running_version(virtual) == str(renames)
 
 
+def test_ctrl_c_in_the_middle_of_a_command_leaves_the_agent_running(tmp_path, monkeypatch):
+    def stop_half_way(board, *_):
+        board._transport.serial.write(b"\x05A\x01add(b'QUJ")
+        raise KeyboardInterrupt
+
+    with board_in(tmp_path) as virtual:
+        monkeypatch.setattr(Repl, "call", stop_half_way)
+        with pytest.raises(KeyboardInterrupt):
+            deploy.install(virtual.port, OLED, data())
+        assert deploy.wait_for_agent(virtual.port)["board"] == OLED.name
+
+
 def test_a_full_board_is_left_as_it_was(tmp_path):
     with board_in(tmp_path, blank=True, files={"big.bin": bytes(1_800_000)}) as virtual:
         with pytest.raises(PanelError, match="KB free"):

@@ -21,6 +21,7 @@ def build() -> typer.Typer:
         help="Flash, run and test rhinopanel on ESP32 boards with a display.",
         no_args_is_help=True,
         add_completion=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
         pretty_exceptions_enable=False,  # they print local variables, which hold secrets
     )
     for name in _COMMANDS:
@@ -31,8 +32,12 @@ def build() -> typer.Typer:
 def main() -> None:
     for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(stop, signal.default_int_handler)  # so each unwinds, and ends its children
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         build()()
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
     except (PanelError, OSError) as error:
         terminal.note(f"error: {error}", style="red")
         sys.exit(1)

@@ -17,6 +17,8 @@ def command(
 ) -> None:
     """Write the settings and glyphs as files, for firmware installed with mip or frozen in."""
     data = bundle.data(boards.load(board), device_config.load(config), font)
+    for earlier in (out / "panel").glob("glyphs-*.bin"):
+        earlier.unlink()
     for name, content in data.files().items():
         paths.write_atomically(out / "panel" / name, content, private=True)
     if not (out / "main.py").exists():

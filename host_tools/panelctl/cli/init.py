@@ -30,7 +30,9 @@ def command(
         bool, Option("--register", help="Let it log in to panelctl serve.")
     ] = False,
     config: ConfigFile = DEFAULT_CONFIG,
-    force: Annotated[bool, Option("--force", help="Replace the file if it exists.")] = False,
+    force: Annotated[
+        bool, Option("--force", help="Replace the file, and the registration.")
+    ] = False,
 ) -> None:
     """Write device.toml. Asks for everything, unless --ssid and --host are given."""
     if config.exists() and not force:
@@ -60,11 +62,25 @@ def command(
         "mqtt": mqtt,
     }
     settings = toml_file.validate(DeviceConfig, content, "What you gave")
+    settings.for_firmware()  # reads the CA's file, so that a wrong one is named now
+    identity = registry.Identity.of(settings)
+    register = register or not device_secret  # no other platform can know a secret made here
+    if register and not force:
+        _check_name_is_free(identity)
     paths.write_atomically(config, tomlkit.dumps(content).encode(), private=True)
     terminal.say(f"Wrote {config}, readable by you alone.")
-    if register or not device_secret:  # no other platform can know a secret made here
-        registry.register(paths.registry(), registry.Identity.of(settings))
+    if register:
+        registry.register(paths.registry(), identity)
         terminal.say("Registered the device with the local platform: start it with panelctl serve.")
+
+
+def _check_name_is_free(identity: registry.Identity) -> None:
+    for known in registry.load(paths.registry()):
+        if known.client_id == identity.client_id and known != identity:
+            raise PanelError(
+                f"{identity.device_name} is registered with another secret, and that board would "
+                "be locked out. Choose another --device-name, or add --force."
+            )
 
 
 def _ask_hidden(question: str) -> str:

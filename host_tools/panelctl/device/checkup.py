@@ -18,6 +18,10 @@ _NETWORK_STEPS = {
     "session": ("session", "established"),
 }
 _STEP_UNDER_WAY = {"joining": "wifi", "connecting": "broker", "opening": "session"}
+_BROKER_ADVICE = (
+    " Check mqtt.host and mqtt.port. The local platform must be running: panelctl serve, "
+    "with --listen for a real board."
+)
 _PROOF_MEANINGS = {
     "pixels": "its pixels read back",
     "registers": "its registers read back, but not its pixels",
@@ -74,9 +78,8 @@ def _network_findings(console: BoardConsole) -> Iterator[Finding]:
         failed = status["step"] or _STEP_UNDER_WAY[status["state"]]
     for name, (step, meaning) in _NETWORK_STEPS.items():
         if name == failed or (name, failed) == ("broker", "tls"):
-            yield Finding(
-                step, False, status["problem"] or "It has not finished. Run doctor again."
-            )
+            problem = status["problem"] or "It has not finished. Run doctor again."
+            yield Finding(step, False, problem + (_BROKER_ADVICE if failed == "broker" else ""))
             return
         yield Finding(step, True, meaning)
 

@@ -75,7 +75,11 @@ class Mqtt(Table):
     ca_file: Trimmed | None = None
 
     @model_validator(mode="after")
-    def _tls_has_its_authority(self) -> Self:
+    def _can_be_reached(self) -> Self:
+        if self.host == "0.0.0.0":
+            raise ValueError(
+                "host must be an address that the board can reach, which 0.0.0.0 is not"
+            )
         if self.tls and not self.ca_file:
             raise ValueError("tls = true needs ca_file, since a board has no CAs of its own")
         if self.ca_file and not self.tls:

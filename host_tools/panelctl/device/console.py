@@ -21,6 +21,10 @@ _REPLY_SECONDS = 140  # the agent gives a silent reply up before this
 _TAIL_LINES = 25
 
 
+class AtReplError(PanelError):
+    """The board answers, but the agent is not running."""
+
+
 class BoardConsole:
     """Every line from the board becomes an event; one that is no JSON is named `output`."""
 
@@ -119,7 +123,7 @@ class BoardConsole:
             if any(
                 event.get("text", "").startswith("NameError") for event in self.events.since(mark)
             ):
-                raise PanelError(
+                raise AtReplError(
                     f"The board on {self.port} is at the REPL, and the agent is not running. "
                     "Reset the board, or install the agent with: panelctl flash"
                 )
@@ -139,7 +143,10 @@ class BoardConsole:
         deadline = time.monotonic() + timeout
         sent = False
         while True:
-            event = self.wait(timeout=max(round(deadline - time.monotonic(), 1), 0))
+            try:
+                event = self.wait(timeout=deadline - time.monotonic())
+            except WaitTimeoutError:
+                raise WaitTimeoutError(f"No whole reply in {timeout:g} s.{self.tail()}") from None
             if event["event"] == "error" and not sent:
                 raise PanelError(f"The board did not take the question: {event['message']}")
             sent = sent or event["event"] == "asked"

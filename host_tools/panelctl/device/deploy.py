@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from panelctl import paths
 from panelctl.device import bundle, image
 from panelctl.device.boards import Board
-from panelctl.device.console import BoardConsole, Event
+from panelctl.device.console import AtReplError, BoardConsole, Event
 from panelctl.device.repl import NoReplError, Repl
 from panelctl.errors import PanelError
 
@@ -61,6 +61,11 @@ def wait_for_agent(port: str) -> Event:
         try:
             with BoardConsole(port) as console:
                 return console.status(timeout=30)
+        except AtReplError:
+            raise PanelError(
+                "The board restarted, but its main.py did not start the agent. "
+                'To see why, run: mpremote exec "import main"'
+            ) from None
         except PanelError:
             if time.monotonic() > deadline:
                 raise

@@ -22,6 +22,8 @@ def screenshot(console: BoardConsole) -> Image.Image:
             pixels += colour.to_bytes(2, "little") * count
         if len(pixels) != 2 * width * (y + 1) or line["y"] != y:
             raise PanelError(f"Line {y} of the screenshot was lost on the serial port. Try again.")
+    if set(pixels) in ({0x00}, {0xFF}):
+        raise PanelError("The panel reads back as a dead line does. Check it with: panelctl doctor")
     return Image.frombytes("RGB", (width, height), bytes(pixels), "raw", "BGR;16")
 
 

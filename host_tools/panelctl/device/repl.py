@@ -13,6 +13,7 @@ from mpremote.transport_serial import SerialTransport
 from panelctl.device import ports
 from panelctl.errors import PanelError
 
+_CONTROL_C = b"\x03"
 _ATTEMPTS = 4
 _ATTEMPT_SECONDS = 3
 _READ_SECONDS = 2
@@ -76,6 +77,9 @@ class Repl:
 
     def restart(self) -> None:
         """A hard reset, after which main.py runs."""
-        with suppress(TransportError, OSError):  # a native USB port vanishes at once
+        # A native USB port vanishes at once. And a command may have been cut off half-way.
+        with suppress(TransportError, OSError), redirect_stdout(io.StringIO()):
+            self._transport.serial.write(_CONTROL_C)
+            self._transport.enter_raw_repl(soft_reset=False, timeout_overall=_ATTEMPT_SECONDS)
             self.start("import machine; machine.reset()")
         time.sleep(0.1)

@@ -128,8 +128,13 @@ def for_board(board: Board, memory: tuple[int, int]) -> Kit:
     wiring = _wiring_of(board)
     base = KITS.get(board.extends or "")
     if base and base.controller == board.panel.controller:
-        is_wired_by_hand = str(board.extends).startswith("devkit")
-        return replace(base, wiring=wiring) if is_wired_by_hand else base
+        if str(board.extends).startswith("devkit"):  # wired by hand
+            return replace(base, wiring=wiring)
+        if wiring != base.wiring:
+            terminal.note(
+                f"The virtual board is wired as a {board.extends}, not as this file says."
+            )
+        return base
     for kit in KITS.values():
         if (kit.chip, kit.controller, kit.wiring) == (board.chip, board.panel.controller, wiring):
             return kit

@@ -192,6 +192,10 @@ class WDT:
 
 
 class RTC:
-    def datetime(self, moment: tuple) -> None:
+    def datetime(self, moment: tuple | None = None) -> tuple | None:
+        if not moment:
+            year, month, day, hour, minute, second, weekday, _ = esp_time.gmtime()
+            return year, month, day, weekday, hour, minute, second, 0
         year, month, day, _, hour, minute, second, _ = moment
         esp_time.set_time(esp_time.mktime((year, month, day, hour, minute, second, 0, 0)))
+        return None
