@@ -75,7 +75,7 @@ def release(monkeypatch, tmp_path):
 
     def release(version):
         source = tmp_path / "marked.py"
-        source.write_text(f"__version__ = {version!r}")
+        source.write_text(f"{bundle.sources()[0].read_text()}__version__ = {version!r}")
 
         def marked(architecture):
             compiled = bundle.compile_file(source, architecture)

@@ -18,8 +18,6 @@ class Kind(IntEnum):
     SUBSCRIBE = 8
     SUBACK = 9
     PINGREQ = 12
-    PINGRESP = 13
-    DISCONNECT = 14
 
 
 class BadPacketError(Exception):

@@ -26,10 +26,15 @@ def median_us(*works, repeats: int = 1) -> list[float]:
     return [sorted(samples)[ROUNDS // 2] for samples in times]
 
 
-def parse_call(repeats: int) -> list[float]:
+def new_envelope():
     from rhinopanel.protocol.envelope import Envelope
 
-    envelope = Envelope()
+    gc.threshold(-1)  # the package's early collections would slow json.loads down
+    return Envelope()
+
+
+def parse_call(repeats: int) -> list[float]:
+    envelope = new_envelope()
 
     def ours(count: int) -> None:
         document, size = CALL, len(CALL)
@@ -48,9 +53,7 @@ def parse_call(repeats: int) -> list[float]:
 
 def parse_text(kibibytes: int) -> list | None:
     """Our time, json's, and what each allocates. None if json.loads cannot fit the heap."""
-    from rhinopanel.protocol.envelope import Envelope
-
-    envelope = Envelope()
+    envelope = new_envelope()
 
     def ours(_: int) -> None:
         position, size = 0, len(document)
