@@ -1,7 +1,9 @@
 """The virtual board is as strict as the chip, so that firmware's mistakes show."""
 
+import os
 import socket
 import time
+from contextlib import closing
 
 import pytest
 
@@ -13,6 +15,7 @@ from panelctl.virtual.board import VirtualBoard
 from panelctl.virtual.chip import ResetCause
 from panelctl.virtual.kits import KITS
 from panelctl.virtual.tft_model import TftModel
+from panelctl.virtual.uart import Uart
 from support import eventually
 
 CYD_BUS = """
@@ -98,6 +101,16 @@ def test_input_beyond_260_bytes_is_lost_while_the_board_is_busy(blank):
     with ports.open_port(blank.port) as port:
         port.write(b"x" * 1000)
         eventually(lambda: blank.uart.lost_bytes == 1000 - 260)
+
+
+def test_input_on_its_way_to_the_buffer_counts_as_in_it():
+    for _ in range(50):
+        with closing(Uart()) as uart:
+            uart.prepare_console(keep_input=False)
+            uart.inject(b"x" * 261)
+            uart.deliver_input(os.getpid())
+            uart.deliver_input(os.getpid())
+            assert uart.has_waiting_input()
 
 
 def test_sockets_write_short_and_lose_their_timeout_to_setblocking(repl):

@@ -4,7 +4,7 @@ import fcntl
 import os
 import select
 import signal
-import struct
+import sys
 import termios
 import time
 import tty
@@ -66,7 +66,7 @@ class Uart:
             return
         is_overdue = time.monotonic() - self._moved_at > _GRACE_SECONDS
         ordinary, control_c, rest = self._waiting.partition(_CONTROL_C)
-        (unread,) = struct.unpack("i", fcntl.ioctl(self._console, termios.FIONREAD, bytes(4)))
+        unread = self._unread_input()
         if not ordinary:
             # The unix port raises KeyboardInterrupt from its signal handler, which hangs it if
             # that falls inside a collection. So Ctrl-C waits until it is blocked.
@@ -80,6 +80,12 @@ class Uart:
         elif is_overdue:
             self.lost_bytes += len(ordinary)
             self._move_on(control_c + rest)
+
+    def _unread_input(self) -> int:
+        # The kernel hands input over in the background, and only a poll waits for that.
+        select.select([self._console], [], [], 0)
+        count = fcntl.ioctl(self._console, termios.FIONREAD, bytes(4))
+        return int.from_bytes(count, sys.byteorder)
 
     def _move_on(self, waiting: bytes) -> None:
         self._waiting = waiting
