@@ -84,7 +84,6 @@ class Conversation:
             self._stop_responder()  # one that finished its reply early may still be waiting
             reply = Reply(self, question)
             self.replies = {**dict(list(self.replies.items())[-_REPLIES_KEPT:]), reply.id: reply}
-            self._stop_responder()  # of a reply that something else finished
             self._task = asyncio.create_task(self._respond(reply))  # starts after the ack has gone
         return {"inputId": question.input_id, "state": "accepted"}
 

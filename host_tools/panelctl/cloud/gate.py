@@ -50,7 +50,7 @@ class Gate:
         find: Callable[[str], Identity | None],
         logged_in: Callable[[Identity], None],
         complain: Callable[[str, str], None],
-        left: Callable[[Identity], None] = lambda _: None,
+        left: Callable[[Identity], None],
     ) -> None:
         self.port = 0
         self.fault = NetworkFault.NONE
