@@ -128,7 +128,7 @@ async def _contest(broker_port: int, starts: dict[str, _Start]) -> dict[str, flo
     contestants: dict[str, _Contestant] = {}
 
     def publish(name: str, route: str, payload: bytes) -> None:
-        topic = f"{'$ext' if route == 'ntp' else '$thing'}/down/{route}/P01/{name}"
+        topic = contestants[name].device.identity.down_topic(route)
         content = Packet(Kind.PUBLISH << 4 | 2, packets.field(topic) + b"\0\x01" + payload).encode()
         contestants[name].sent_at = time.perf_counter()
         writer.write(content)
@@ -138,12 +138,10 @@ async def _contest(broker_port: int, starts: dict[str, _Start]) -> dict[str, flo
             packet = await packets.read(reader)
             now = time.perf_counter()
             if packet.kind == Kind.PUBLISH:
-                topic = packet.topic()
-                _, _, route, _, name = topic.split("/")
-                rest = packet.body[len(packets.field(topic)) :]
-                writer.write(Packet(Kind.PUBACK << 4, rest[:2]).encode())
+                _, _, route, _, name = packet.topic().split("/")
+                writer.write(packet.receipt().encode())
                 contestants[name].answered_at = now
-                contestants[name].device.receive(Entry(name, "up", route, rest[2:]))
+                contestants[name].device.receive(Entry(name, "up", route, packet.payload()))
 
     for name, start in starts.items():
         terms = Terms()

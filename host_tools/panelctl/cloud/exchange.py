@@ -2,13 +2,14 @@
 
 import json
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
 from panelctl.cloud.envelope import Message
 
 _SECRET_KEYS = ("executionToken", "password", "device_secret", "token")
-HIDDEN = "(hidden)"
+_HIDDEN = "(hidden)"
 
 
 @dataclass(frozen=True)
@@ -60,9 +61,23 @@ class Violation:
         return f"{self.endpoint}: {self.problem}{evidence}"
 
 
+def part_of(entry: Entry, key: str) -> Message:
+    """A message's `params` or `data`, or nothing if that is no object."""
+    part = entry.message.get(key)
+    return part if isinstance(part, dict) else {}
+
+
+def hide(text: str, secrets: Iterable[str]) -> str:
+    """By value, since a broken device may put a secret under any key."""
+    for secret in filter(None, secrets):
+        in_json = json.dumps(secret, ensure_ascii=False)[1:-1]
+        text = text.replace(in_json, _HIDDEN).replace(secret, _HIDDEN)
+    return text
+
+
 def _redact(value: Any) -> Any:
     if isinstance(value, dict):
         return {
-            key: HIDDEN if key in _SECRET_KEYS else _redact(item) for key, item in value.items()
+            key: _HIDDEN if key in _SECRET_KEYS else _redact(item) for key, item in value.items()
         }
     return [_redact(item) for item in value] if isinstance(value, list) else value

@@ -7,6 +7,7 @@ from enum import IntEnum
 
 _MAX_BODY = 1 << 20
 _MQTT_5 = 5
+_PACKET_ID_BYTES = 2
 _HAS_USER, _HAS_PASSWORD, _HAS_WILL = 0x80, 0x40, 0x04
 
 
@@ -52,6 +53,14 @@ class Packet:
         """Of a PUBLISH."""
         return _text(io.BytesIO(self.body))
 
+    def payload(self) -> bytes:
+        """Of a PUBLISH at QoS 1."""
+        return self._after_topic()[_PACKET_ID_BYTES:]
+
+    def receipt(self) -> "Packet":
+        """The PUBACK for a PUBLISH at QoS 1."""
+        return Packet(Kind.PUBACK << 4, self._after_topic()[:_PACKET_ID_BYTES])
+
     def filters(self) -> list[str]:
         """Of a SUBSCRIBE."""
         body, found = io.BytesIO(self.body[2:]), []
@@ -59,6 +68,11 @@ class Packet:
             found.append(_text(body))
             body.read(1)
         return found
+
+    def _after_topic(self) -> bytes:
+        body = io.BytesIO(self.body)
+        _field(body)
+        return body.read()
 
 
 @dataclass(frozen=True)

@@ -100,9 +100,8 @@ class Platform:
         self, identity: Identity, route: str, payload: bytes, *, retain: bool = False
     ) -> None:
         """Sends any bytes to a device. Safe on any thread."""
-        head = "$ext" if route == "ntp" else "$thing"
         self.exchange.add(Entry(identity.client_id, "down", route, payload))
-        self._client.publish(f"{head}/down/{route}/{identity.path}", payload, qos=1, retain=retain)
+        self._client.publish(identity.down_topic(route), payload, qos=1, retain=retain)
 
     def set_fault(self, fault: NetworkFault | str) -> None:
         self.call(self.gate.set_fault, NetworkFault(fault))

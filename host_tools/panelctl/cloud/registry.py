@@ -35,6 +35,10 @@ class Identity:
         """How its topics end."""
         return f"{self.product_id}/{self.device_name}"
 
+    def down_topic(self, route: str) -> str:
+        head = "$ext" if route == "ntp" else "$thing"
+        return f"{head}/down/{route}/{self.path}"
+
     def login_problem(self, user: str, password: str) -> str | None:
         fields = user.split(";")
         if len(fields) != 4 or fields[0] != self.client_id:

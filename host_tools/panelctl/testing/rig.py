@@ -1,6 +1,5 @@
 """A board under test with its platform: a new virtual one, or whatever is on a port."""
 
-import json
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from panelctl import terminal
+from panelctl.cloud.exchange import hide
 from panelctl.cloud.platform import LOOPBACK
 from panelctl.cloud.registry import Identity
 from panelctl.device import boards, bundle, deploy, picture
@@ -48,10 +48,8 @@ class Rig:
     def evidence(self) -> str:
         """The serial tail and the MQTT exchange, without secrets."""
         text = f"{self.console.tail()}\n{self.platform.tail()}".strip()
-        for secret in filter(None, (self.config.device_secret, self.config.wifi.password)):
-            for spelling in (secret, json.dumps(secret, ensure_ascii=False)[1:-1]):
-                text = text.replace(spelling, "(hidden)")
-        return terminal.printable(text)
+        secrets = (self.config.device_secret, self.config.wifi.password)
+        return terminal.printable(hide(text, secrets))
 
     def save_picture(self, path: Path) -> None:
         """Of the glass, or of a real panel's memory if that can be read."""

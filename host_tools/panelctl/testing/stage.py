@@ -9,7 +9,7 @@ from typing import Any
 from panelctl.cloud import envelope
 from panelctl.cloud.device import Device
 from panelctl.cloud.envelope import Message
-from panelctl.cloud.exchange import Entry
+from panelctl.cloud.exchange import Entry, part_of
 from panelctl.cloud.gate import NetworkFault
 from panelctl.cloud.platform import Platform
 from panelctl.cloud.reply import THEME_TOOL, Reply
@@ -130,8 +130,7 @@ class ScriptedReply:
 
     def result_of(self, call: Message, timeout: float = _PATIENCE_SECONDS) -> Message:
         def is_its_submit(entry: Entry) -> bool:
-            params = entry.message.get("params")
-            call_id = params.get("toolCallId") if isinstance(params, dict) else None
+            call_id = part_of(entry, "params").get("toolCallId")
             return entry.method == "toolCallSubmit" and call_id == call["data"]["toolCallId"]
 
         return dict(self._stage.expect(is_its_submit, self._mark, timeout).message["params"])

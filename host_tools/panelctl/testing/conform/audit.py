@@ -2,16 +2,11 @@
 
 from panelctl.cloud import envelope
 from panelctl.cloud.envelope import RefusalError
-from panelctl.cloud.exchange import Entry
+from panelctl.cloud.exchange import Entry, part_of
 from panelctl.cloud.packets import Kind
 from panelctl.testing.conform.findings import Findings
 from panelctl.testing.conform.rules import Rule
-from panelctl.testing.conform.watched_stage import (
-    REQUEST_ROUTES,
-    WatchedStage,
-    part_of,
-    subject_of,
-)
+from panelctl.testing.conform.watched_stage import REQUEST_ROUTES, WatchedStage, subject_of
 
 # By how the gate's complaints begin.
 _GATE_RULES = {"login refused": Rule.LOGIN, "may not": Rule.OWN_TOPICS}

@@ -10,14 +10,14 @@ from typing import Any
 
 from panelctl.cloud import envelope
 from panelctl.cloud.envelope import Message
-from panelctl.cloud.exchange import Entry
+from panelctl.cloud.exchange import Entry, part_of
 from panelctl.cloud.reply import THEME_TOOL
 from panelctl.errors import PanelError, WaitTimeoutError
 from panelctl.testing.conform.findings import Findings
 from panelctl.testing.conform.prompts import Prompter
 from panelctl.testing.conform.rules import Rule
 from panelctl.testing.conform.timing import Timing
-from panelctl.testing.conform.watched_stage import WatchedStage, part_of, subject_of
+from panelctl.testing.conform.watched_stage import WatchedStage, subject_of
 from panelctl.testing.stage import ScriptedReply
 
 OK = 200

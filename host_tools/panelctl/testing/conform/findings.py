@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
-from panelctl.cloud.exchange import HIDDEN, Entry
+from panelctl.cloud.exchange import Entry, hide
 from panelctl.testing.conform.rules import Origin, Rule
 
 _LONGEST_MESSAGE = 700  # characters; a whole toolCallExecute fits
@@ -77,24 +77,16 @@ class Findings:
     def _result(self, rule: Rule, secrets: Collection[str]) -> Result:
         if offence := next((each for each in self._offences if each.rule is rule), None):
             messages = tuple(_quote(entry, secrets) for entry in offence.evidence)
-            return Result(rule, Verdict.FAIL, _hide(offence.problem, secrets), messages)
+            return Result(rule, Verdict.FAIL, hide(offence.problem, secrets), messages)
         if rule in self._tested:
             return Result(rule, Verdict.PASS)
         excuse = self._excuses.get(rule, "Nothing that the device did put this to the test.")
-        return Result(rule, Verdict.SKIP, _hide(excuse, secrets))
+        return Result(rule, Verdict.SKIP, hide(excuse, secrets))
 
 
 def _quote(entry: Entry, secrets: Collection[str]) -> str:
     sender = "device" if entry.direction == "up" else "platform"
-    content = _hide(json.dumps(entry.shown(), ensure_ascii=False), secrets)
+    content = hide(json.dumps(entry.shown(), ensure_ascii=False), secrets)
     if len(content) > _LONGEST_MESSAGE:
         content = content[:_LONGEST_MESSAGE] + "…"
     return f"{sender} on {entry.route}: {content}"
-
-
-def _hide(text: str, secrets: Collection[str]) -> str:
-    """By value, since a broken device may put a secret under any key."""
-    for secret in filter(None, secrets):
-        in_json = json.dumps(secret, ensure_ascii=False)[1:-1]
-        text = text.replace(in_json, HIDDEN).replace(secret, HIDDEN)
-    return text

@@ -1,10 +1,9 @@
 """What the submits of one call say about the rules."""
 
-from panelctl.cloud.exchange import Entry
+from panelctl.cloud.exchange import Entry, part_of
 from panelctl.testing.conform.examiner import Judge, SentCall
 from panelctl.testing.conform.findings import Findings
 from panelctl.testing.conform.rules import Rule
-from panelctl.testing.conform.watched_stage import part_of
 
 MOST_SENDS = 3
 

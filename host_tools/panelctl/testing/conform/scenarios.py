@@ -13,13 +13,12 @@ from typing import Any
 
 from panelctl.cloud import envelope
 from panelctl.cloud.envelope import Message, RefusalError
-from panelctl.cloud.exchange import Entry
+from panelctl.cloud.exchange import Entry, part_of
 from panelctl.cloud.packets import Kind
 from panelctl.cloud.reply import THEME_TOOL
 from panelctl.testing.conform import judges
 from panelctl.testing.conform.examiner import OK, Examiner, HaltError, Judge, SentCall
 from panelctl.testing.conform.rules import Rule
-from panelctl.testing.conform.watched_stage import part_of
 from panelctl.testing.stage import ScriptedReply
 
 _LONG_AGO_MS = 3_600_000  # more than any clock that is set at all is wrong by
@@ -121,7 +120,7 @@ def missing_acks(examiner: Examiner) -> None:
 
 def unknown_action(examiner: Examiner) -> None:
     stage = examiner.stage
-    topic = f"$thing/down/action/{stage.device.identity.path}"
+    topic = stage.device.identity.down_topic("action")
     filters = [
         wanted.replace("/+/", "/action/")
         for packet in stage.packets_from_device(Kind.SUBSCRIBE)

@@ -3,8 +3,7 @@
 import time
 from functools import partial
 
-from panelctl.cloud.envelope import Message
-from panelctl.cloud.exchange import Entry
+from panelctl.cloud.exchange import Entry, part_of
 from panelctl.cloud.gate import Passage
 from panelctl.cloud.packets import Kind, Packet
 from panelctl.cloud.registry import Identity
@@ -12,8 +11,6 @@ from panelctl.testing.conform.timing import Timing
 from panelctl.testing.stage import Stage
 
 REQUEST_ROUTES = ("signaling", "message")
-
-_LENGTH_BYTES = _PACKET_ID_BYTES = 2
 
 
 class WatchedStage(Stage):
@@ -75,17 +72,10 @@ class WatchedStage(Stage):
         if not delivery or not delivery[0].packet.qos:
             return
         passage, mark = delivery
-        start = _LENGTH_BYTES + len(passage.packet.topic().encode())
-        receipt = Packet(Kind.PUBACK << 4, passage.packet.body[start : start + _PACKET_ID_BYTES])
+        receipt = passage.packet.receipt()
         self.gate.passages.find(
             lambda each: each.from_device and each.packet == receipt, mark, self._timing.grace
         )
-
-
-def part_of(entry: Entry, key: str) -> Message:
-    """A message's `params` or `data`, or nothing if that is no object."""
-    part = entry.message.get(key)
-    return part if isinstance(part, dict) else {}
 
 
 def subject_of(entry: Entry) -> str:
