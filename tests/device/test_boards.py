@@ -11,17 +11,12 @@ from panelctl.device.repl import Repl
 from panelctl.errors import PanelError
 from panelctl.testing.rig import virtual_rig
 from panelctl.virtual.kits import KITS
-from support import converse, eventually, open_reply
+from support import converse, each_board, eventually, open_reply
 
 pytestmark = pytest.mark.virtual
 
 HEADER, PAPER = (0x1F, 0x2B, 0x3D), (0x10, 0x14, 0x1C)  # of the dark theme; both lean to blue
 TOLERANCE = 8  # five bits a channel
-
-
-def each(*names):
-    marked = [pytest.param(name, marks=pytest.mark.virtual(board=name)) for name in names]
-    return pytest.mark.parametrize("name", marked)
 
 
 def is_near(colour, wanted):
@@ -59,7 +54,7 @@ def go_dark(console):
     return console.wait("theme")["status"]
 
 
-@each(*boards.names())
+@each_board(*boards.names())
 def test_a_board_shows_true_colours_the_right_way_up_and_reports_the_truth(
     board, platform, virtual, name
 ):
@@ -134,7 +129,7 @@ def test_a_config_that_demands_proof_gets_unknown_without_it(board):
     assert converse(board, "Go dark")["tool"]["status"] == "unknown"
 
 
-@each("heltec-v3")
+@each_board("heltec-v3")
 def test_a_failure_before_anything_changed_is_failed(board, platform, virtual, name):
     reply = open_reply(board, platform)
     virtual.set_fault("unplugged")
@@ -170,7 +165,7 @@ def test_a_panel_that_is_plugged_in_again_catches_up(board, virtual):
     assert picture.theme_of(virtual.glass()) == board.status()["theme"] == "light"
 
 
-@each("cyd", "m5-cardputer", "devkit-sh1106")
+@each_board("cyd", "m5-cardputer", "devkit-sh1106")
 def test_a_screenshot_equals_the_glass(board, virtual, name):
     converse(board, "请切换到深色主题")
     shot, glass = picture.screenshot(board), virtual.glass()
@@ -179,7 +174,7 @@ def test_a_screenshot_equals_the_glass(board, virtual, name):
     assert ImageChops.difference(shot, glass).getbbox() is None
 
 
-@each("t-display")
+@each_board("t-display")
 def test_the_panel_works_after_a_soft_reset(board, virtual, name):
     with board.released(), Repl(board.port) as repl:
         repl.start("import main")

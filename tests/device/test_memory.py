@@ -5,7 +5,7 @@ import time
 import pytest
 
 from panelctl.device.repl import Repl
-from support import eventually, open_reply
+from support import each_board, eventually, open_reply
 
 SCREENFUL = "犀牛屏幕深浅主题切换验证通过" * 24
 CALLS = 4
@@ -97,13 +97,7 @@ def test_calls_and_a_60_kb_reply_allocate_nothing(
     assert allocated == 0
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        pytest.param(name, marks=pytest.mark.virtual(board=name))
-        for name in ("t-display", "devkit-sh1106", "heltec-v3", "waveshare-s3-lcd-128")
-    ],
-)
+@each_board("t-display", "devkit-sh1106", "heltec-v3", "waveshare-s3-lcd-128")
 def test_the_other_buses_allocate_nothing_either(board, platform, name):
     status, allocated = run_calls(board, platform)
     assert (status["board"], allocated) == (name, 0)

@@ -4,7 +4,7 @@ import pytest
 from PIL import ImageChops
 
 from panelctl.device import boards, picture
-from support import eventually, open_reply
+from support import each_board, eventually, open_reply
 
 pytestmark = pytest.mark.virtual
 
@@ -29,13 +29,7 @@ def settled(virtual):
     return virtual.glass()
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        pytest.param(name, marks=pytest.mark.virtual(board=name))
-        for name in ("cyd", "devkit-st7735", "devkit-ssd1306", "devkit-sh1106")
-    ],
-)
+@each_board("cyd", "devkit-st7735", "devkit-ssd1306", "devkit-sh1106")
 def test_a_switch_with_a_screen_full_of_chinese_sends_one_frame(board, platform, virtual, name):
     description = boards.load(name)
     frame = description.panel.width * description.panel.height * (1 / 8 if description.i2c else 2)

@@ -18,11 +18,9 @@ from panelctl.testing.conform.findings import Result, Verdict
 from panelctl.testing.conform.rules import UNSEEN, Rule
 from panelctl.testing.conform.timing import Timing
 from panelctl.virtual.board import VirtualBoard
-from support import device_file
+from support import device_file, panelctl, panelctl_command
 from support.reference_device import Defect, ReferenceDevice
 
-CONFORM = [sys.executable, "-m", "panelctl", "conform"]
-RUN_SECONDS = 120
 BRISK = Timing(quiet=0, hold=0)
 
 
@@ -36,19 +34,15 @@ def settings(tmp_path, monkeypatch):
         yield settings
 
 
-def conform(*arguments):
-    return subprocess.run(
-        [*CONFORM, *arguments], capture_output=True, text=True, timeout=RUN_SECONDS
-    )
-
-
 def python_command(script):
     return shlex.join([sys.executable, "-c", script])
 
 
 def test_the_virtual_board_passes_by_its_port(settings, tmp_path):
     with VirtualBoard(tmp_path / "board", boards.load("cyd"), settings) as virtual:
-        done = conform("--port", virtual.port, "--quick", "--strict", "--junit", "out/junit.xml")
+        done = panelctl(
+            "conform", "--port", virtual.port, "--quick", "--strict", "--junit", "out/junit.xml"
+        )
 
     assert done.returncode == 0, done.stdout + done.stderr
     assert all(limit in done.stdout for limit in UNSEEN)
@@ -64,7 +58,7 @@ def test_a_person_is_told_when_to_prompt_and_sees_the_offending_message(settings
     output = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with (
         ReferenceDevice(settings, [Defect.KEEPS_INPUT_ID]) as device,
-        subprocess.Popen(CONFORM, **output) as process,
+        subprocess.Popen(panelctl_command("conform"), **output) as process,
     ):
         for line in process.stderr:
             if line.startswith("Make the device ask"):
@@ -79,7 +73,7 @@ def test_a_person_is_told_when_to_prompt_and_sees_the_offending_message(settings
 def test_a_device_that_never_comes_fails_on_the_address_given_to_listen(settings, tmp_path):
     elsewhere = config.for_loopback(settings.mqtt.port, mqtt={"host": "broker.invalid"})
     device_file.write(tmp_path, elsewhere)
-    done = conform("--listen", "127.0.0.1", "--wait", "1")
+    done = panelctl("conform", "--listen", "127.0.0.1", "--wait", "1")
     assert done.returncode == 1
     assert "P01&dev1 did not log in within 1 s" in done.stdout
 
@@ -138,7 +132,7 @@ def test_a_bad_prompt_is_refused_at_once(port, command, advice):
 
 @pytest.mark.parametrize("path", [".", "device.toml/junit.xml"])
 def test_a_bad_junit_path_is_refused_before_the_run(settings, path):
-    done = conform("--junit", path)
+    done = panelctl("conform", "--junit", path)
     assert done.returncode == 1
     assert "Give --junit another" in done.stderr
 

@@ -27,6 +27,12 @@ def shared(name):
     return folder
 
 
+def each_board(*names):
+    """Runs a test on each of these virtual boards, given to it as `name`."""
+    marked = [pytest.param(name, marks=pytest.mark.virtual(board=name)) for name in names]
+    return pytest.mark.parametrize("name", marked)
+
+
 def panelctl_command(*arguments):
     return [sys.executable, "-m", "panelctl", *map(str, arguments)]
 
