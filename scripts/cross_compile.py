@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from panelctl import paths
-from panelctl.device import bundle
+from panelctl.device import package
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
@@ -11,5 +11,5 @@ for architecture in ("xtensawin", "rv32imc"):
     sources = [
         path for root in (paths.FIRMWARE, EXAMPLES, paths.ONBOARD) for path in root.rglob("*.py")
     ]
-    size = sum(len(bundle.compile_file(source, architecture)) for source in sources)
+    size = sum(len(package.compile_file(source, architecture)) for source in sources)
     print(f"{architecture}: {len(sources)} files, {size:,} bytes")

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from panelctl import paths
 from panelctl.cloud.packets import Packet, field
-from panelctl.device import bundle
+from panelctl.device import package
 from support.programs import program
 
 seeded = settings(derandomize=True, deadline=None, database=None)
@@ -24,7 +24,7 @@ def call():
 @pytest.mark.parametrize("architecture", ["xtensawin", "rv32imc"])
 def test_every_file_compiles_for_the_chips(architecture):
     for source in paths.FIRMWARE.rglob("*.py"):
-        assert bundle.compile_file(source, architecture).startswith(b"M\x06")
+        assert package.compile_file(source, architecture).startswith(b"M\x06")
 
 
 def test_the_protocol_knows_neither_the_network_nor_the_display_nor_the_time():

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from panelctl.cloud.broker import free_port
-from panelctl.device import boards, bundle, config, deploy, image, ports, repl
+from panelctl.device import boards, bundle, config, deploy, image, package, ports, repl
 from panelctl.device.console import BoardConsole
 from panelctl.device.repl import Repl
 from panelctl.errors import PanelError
@@ -71,21 +71,21 @@ def test_wifi_names_and_passwords_may_hold_any_character(tmp_path):
 @pytest.fixture
 def release(monkeypatch, tmp_path):
     """Makes `install` upload a release whose first and last files both carry its version."""
-    package = bundle.package
+    build = package.build
 
     def release(version):
         source = tmp_path / "marked.py"
-        source.write_text(f"{bundle.sources()[0].read_text()}__version__ = {version!r}")
+        source.write_text(f"{package.sources()[0].read_text()}__version__ = {version!r}")
 
-        def marked(architecture):
-            compiled = bundle.compile_file(source, architecture)
+        def marked(architecture, settings):
+            compiled = package.compile_file(source, architecture)
             return {
-                **package(architecture),
+                **build(architecture, settings),
                 "__init__.mpy": compiled,
                 "wire/__init__.mpy": compiled,
             }
 
-        monkeypatch.setattr(bundle, "package", marked)
+        monkeypatch.setattr(package, "build", marked)
 
     return release
 
@@ -254,7 +254,7 @@ def test_an_image_that_will_not_do_is_named(name, changes, advice):
     ("mpy", "architecture"), [(0x2B06, "xtensawin"), (0x2F06, "rv32imc"), (0x12F06, "rv32imc")]
 )
 def test_the_board_names_its_architecture(mpy, architecture):
-    assert bundle.architecture(mpy) == architecture
+    assert package.architecture(mpy) == architecture
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import sys
 
 from panelctl import paths
 from panelctl.cloud.registry import Identity
-from panelctl.device import boards, bundle, config, picture
+from panelctl.device import boards, config, picture
 from panelctl.device.console import BoardConsole
 from panelctl.testing.stage import Stage
 from panelctl.virtual.board import VirtualBoard
@@ -21,8 +21,8 @@ REGENERATE = "Run: python3 scripts/write_package_json.py"
 def test_package_json_lists_the_firmware_and_its_version():
     package = json.loads((ROOT / "package.json").read_text())
     listed = [(paths.FIRMWARE / target, ROOT / source) for target, source in package["urls"]]
-    assert listed == [(source, source) for source in bundle.sources()], REGENERATE
-    assert f'__version__ = "{package["version"]}"' in bundle.sources()[0].read_text(), REGENERATE
+    assert listed == [(source, source) for source in package.sources()], REGENERATE
+    assert f'__version__ = "{package["version"]}"' in package.sources()[0].read_text(), REGENERATE
 
 
 def test_manifest_freezes_the_firmware_and_its_mqtt_client():
@@ -34,7 +34,7 @@ def test_manifest_freezes_the_firmware_and_its_mqtt_client():
     functions = {"metadata": dict, "require": required.append, "package": package}
     runpy.run_path(ROOT / "manifest.py", functions)
 
-    assert sorted(frozen) == bundle.sources()
+    assert sorted(frozen) == package.sources()
     assert required == ["umqtt.simple"]
 
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from panelctl import toolchain
-from panelctl.device import bundle
+from panelctl.device import package
 from panelctl.virtual import interpreter
 from support import ROOT
 
@@ -16,7 +16,7 @@ from support import ROOT
 @functools.cache
 def _library():
     folder = tempfile.TemporaryDirectory()
-    for name, content in bundle.package(interpreter.architecture()).items():
+    for name, content in package.build(interpreter.architecture(), {}).items():
         target = Path(folder.name, "rhinopanel", name)
         target.parent.mkdir(parents=True, exist_ok=True)
         target.write_bytes(content)

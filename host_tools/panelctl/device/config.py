@@ -94,6 +94,7 @@ class Mqtt(Table):
 class AgentOptions(Table):
     prompts: Annotated[list[Prompt], Field(min_length=1)] = ["Switch to the {other} theme."]
     require_proof: Annotated[Proof, AnyCase] = "none"
+    language: Annotated[Literal["en", "zh"], AnyCase] = "en"
     session_sync: Flag = False
     input_modalities: list[Annotated[Modality, AnyCase]] = ["text"]
     sntp: (

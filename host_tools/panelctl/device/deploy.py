@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from panelctl import paths
-from panelctl.device import bundle, image
+from panelctl.device import bundle, image, package
 from panelctl.device.boards import Board
 from panelctl.device.console import AtReplError, BoardConsole, Event
 from panelctl.device.repl import NoReplError, Repl
@@ -78,9 +78,9 @@ def _install(
     repl.run((paths.ONBOARD / "installer.py").read_bytes())
     survey = repl.call("survey")
     image.check(board, port, survey)
-    compiled = bundle.package(bundle.architecture(survey["mpy"]))
-    package = {_PACKAGE + name: content for name, content in compiled.items()}
-    wanted = {**package, **{f"/panel/{name}": content for name, content in data.files().items()}}
+    compiled = data.firmware(package.architecture(survey["mpy"]))
+    firmware = {_PACKAGE + name: content for name, content in compiled.items()}
+    wanted = {**firmware, **{f"/panel/{name}": content for name, content in data.files().items()}}
     present = repl.call("prepare")
     if not (keep_main and "/main.py" in present):
         wanted["/main.py"] = bundle.main_script()
@@ -89,9 +89,9 @@ def _install(
         return present.get(path) in (_digest(wanted[path]), data.glyph_name)
 
     uploads = [path for path in wanted if not is_there(path)]
-    has_strays = any(path.startswith(_PACKAGE) and path not in package for path in present)
-    replaces_package = has_strays or not all(map(is_there, package))
-    copies = [path for path in package if replaces_package and is_there(path)]
+    has_strays = any(path.startswith(_PACKAGE) and path not in firmware for path in present)
+    replaces_package = has_strays or not all(map(is_there, firmware))
+    copies = [path for path in firmware if replaces_package and is_there(path)]
     _check_room(repl, [len(wanted[path]) for path in uploads + copies])
 
     total, sent = sum(len(wanted[path]) for path in uploads), 0

@@ -11,7 +11,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from panelctl import paths, toolchain
-from panelctl.device import bundle
+from panelctl.device import bundle, package
 from panelctl.errors import PanelError
 
 _STANDINS = Path(__file__).parent / "standins"
@@ -27,7 +27,7 @@ def architecture() -> str:
             "port lacks viper or the ptys differ. Real boards work from this machine."
         )
     version = run("-c", "import sys; print(sys.implementation._mpy)")
-    return bundle.architecture(int(version))
+    return package.architecture(int(version))
 
 
 def run(*arguments: str, timeout: float = 120) -> str:
@@ -67,7 +67,7 @@ def standins() -> Path:
         for name, source in sources.items():
             target = folder / f"{name}.mpy"
             if not target.exists():
-                paths.write_atomically(target, bundle.compile_file(source, architecture()))
+                paths.write_atomically(target, package.compile_file(source, architecture()))
     return folder
 
 
@@ -88,9 +88,9 @@ def create_flash(path: Path, files: Mapping[str, bytes]) -> None:
 
 def installed_files(data: bundle.Data) -> dict[str, bytes]:
     """A flash as `panelctl flash` leaves it."""
-    package = bundle.package(architecture())
+    firmware = data.firmware(architecture())
     return {
         "main.py": bundle.main_script(),
-        **{f"lib/rhinopanel/{name}": content for name, content in package.items()},
+        **{f"lib/rhinopanel/{name}": content for name, content in firmware.items()},
         **{f"panel/{name}": content for name, content in data.files().items()},
     }
