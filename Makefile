@@ -7,7 +7,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 STUBS := .venv/micropython-stubs
 
-.PHONY: setup demo test check flash hil bench soak pictures clean
+.PHONY: setup demo test test-slow check flash hil bench soak pictures clean
 
 setup: $(INSTALLED)
 
@@ -28,7 +28,10 @@ demo: setup
 
 # Tests spend most of their time waiting for a board, so there are more workers than cores.
 test: setup
-	$(BIN)/pytest -n 4
+	$(BIN)/pytest -n 4 -m 'not slow'
+
+test-slow: setup
+	$(BIN)/pytest -n 4 -m slow
 
 check: $(STUBS)
 	$(BIN)/ruff check

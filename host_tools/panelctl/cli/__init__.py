@@ -1,22 +1,26 @@
-"""The command line: one thin module a command."""
+"""The command line: one thin module a command, loaded only when it is used."""
 
 import signal
 import sys
-from importlib import import_module
+from collections.abc import Iterable
+from importlib import import_module, metadata
+from typing import Annotated
 
 import typer
 
 from panelctl import terminal
 from panelctl.errors import PanelError
 
-_COMMANDS = (
+# Each is the function `command` in the module of that name, with _ in place of -.
+COMMANDS = (
     *("demo", "init", "boards", "flash", "export", "doctor"),
     *("ask", "status", "logs", "screenshot"),
     *("serve", "virtual", "fault", "conform", "bench"),
 )
+_STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")  # no system has all four
 
 
-def build() -> typer.Typer:
+def build(names: Iterable[str] = COMMANDS) -> typer.Typer:
     app = typer.Typer(
         help="Flash, run and test rhinopanel on ESP32 boards with a display.",
         no_args_is_help=True,
@@ -24,20 +28,43 @@ def build() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
         pretty_exceptions_enable=False,  # they print local variables, which hold secrets
     )
-    for name in _COMMANDS:
-        app.command(name)(import_module(f"panelctl.cli.{name}").command)
+    app.callback()(_common_options)
+    for name in names:
+        app.command(name)(import_module(f"panelctl.cli.{name.replace('-', '_')}").command)
     return app
 
 
 def main() -> None:
-    for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(stop, signal.default_int_handler)  # so each unwinds, and ends its children
+    for stop in signal.Signals:
+        if stop.name in _STOP_SIGNALS:
+            signal.signal(stop, signal.default_int_handler)  # so each unwinds, and ends children
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
-        build()()
+        build(_needed_for(sys.argv[1:]))()
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)
     except (PanelError, OSError) as error:
         terminal.note(f"error: {error}", style="red")
         sys.exit(1)
+
+
+def _needed_for(arguments: list[str]) -> Iterable[str]:
+    """The help, and the hint for a mistyped name, need every command."""
+    if arguments == ["--version"]:
+        return ()
+    return arguments[:1] if arguments and arguments[0] in COMMANDS else COMMANDS
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        terminal.say(f"panelctl {metadata.version('panelctl')}")
+        raise typer.Exit
+
+
+def _common_options(
+    _version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
