@@ -91,6 +91,19 @@ def test_a_malformed_body_is_told_why(address, body):
     assert data["detail"]
 
 
+@pytest.mark.parametrize(
+    ("path", "refusal"),
+    [
+        (f"{API}/command", (404, "notFound")),
+        ("/api", (404, "notFound")),
+        ("/page/feed", (405, "methodNotAllowed")),
+    ],
+)
+def test_an_unknown_path_or_method_is_refused_in_json(address, path, refusal):
+    code, data = post(address, path)
+    assert (code, data["reason"]) == refusal
+
+
 def test_without_a_board_a_question_names_the_options(address):
     code, data = post(address, "/page/ask", {"text": "Hello"})
     assert code == 409

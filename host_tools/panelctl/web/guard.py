@@ -39,6 +39,11 @@ async def _answer_refusals(request: web.Request, handler: Handler) -> web.Stream
         refusal = error
     except web.HTTPRequestEntityTooLarge:
         refusal = RefusalError(413, "payloadTooLarge", "a body may be 64 KiB at most")
+    except web.HTTPMethodNotAllowed as error:
+        allowed = " or ".join(sorted(error.allowed_methods))
+        refusal = RefusalError(405, "methodNotAllowed", f"this path takes {allowed}")
+    except web.HTTPNotFound:
+        refusal = RefusalError(404, "notFound", "no such path: docs/page.md lists the routes")
     except PanelError as error:
         refusal = RefusalError(409, "boardRefused", str(error))
     return bodies.answer(explain(refusal), refusal.code)
