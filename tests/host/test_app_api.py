@@ -9,9 +9,9 @@ import pytest
 from panelctl.cloud import envelope
 from panelctl.cloud.app import App
 from panelctl.cloud.app_registry import AppRegistry
-from panelctl.cloud.conversation import Terms
 from panelctl.cloud.envelope import RefusalError
 from panelctl.cloud.exchange import Entry
+from panelctl.cloud.policy import Policy
 from panelctl.cloud.registry import Identity
 from panelctl.device.config import new_secret
 from panelctl.testing.stage import Stage
@@ -97,7 +97,7 @@ def test_an_accepted_result_is_not_a_finished_reply(app, stage):
             await reply.call_tool(TOOL["name"], {"theme": "dark"})
             raise ConnectionError
 
-    stage.terms.responder = FailsAfterTheCall()
+    stage.policy.responder = FailsAfterTheCall()
     result = app.control("toolCallSubmit", success(app.ask_for_dark()))
     assert result["data"]["result"]["state"] == "accepted"
     assert app.wait_for("respDone")["status"] == "failed"
@@ -253,7 +253,7 @@ def test_the_socket_pushes_what_is_unacknowledged_and_then_what_is_new(app, addr
 
 def test_an_expired_endpoint_is_gone_and_its_socket_ends(stage):
     async def outlive():
-        apps = AppRegistry(Terms(), stage.exchange.add, life_seconds=0.05)
+        apps = AppRegistry(Policy(), stage.exchange.add, life_seconds=0.05)
         endpoint_id = apps.register("login")["endpointId"]
         assert [each async for each in apps.find(endpoint_id, "login").outbox.follow()] == []
         apps.find(endpoint_id, "login")
@@ -263,7 +263,7 @@ def test_an_expired_endpoint_is_gone_and_its_socket_ends(stage):
 
 
 def test_an_app_that_never_acknowledges_is_stopped_and_loses_nothing():
-    app = App(Terms(), record=lambda _: None)
+    app = App(Policy(), record=lambda _: None)
     commands = [
         {"msgToken": str(number), "method": "interaction.open", "params": SESSION}
         for number in range(1_001)

@@ -158,7 +158,7 @@ def test_ask_does_not_take_the_models_word_and_prints_its_text_as_text(board, pl
         async def respond(self, reply):
             reply.say("Done, it is dark! \x1b[2J[red]\x9b")
 
-    platform.terms.responder = Boaster()
+    platform.policy.responder = Boaster()
     with board.released():
         printed = panelctl("ask", "--port", board.port, "Go dark").stdout
     assert "Done, it is dark! \\x1b[2J[red]\\x9b" in printed

@@ -171,7 +171,7 @@ def test_text_stays_text_and_either_endpoint_can_cancel(page, platform):
             reply.say(reply.question.text)
             await asyncio.Future()
 
-    platform.terms.responder = EchoesForever()
+    platform.policy.responder = EchoesForever()
     for endpoint in ("Through the board", "As an app"):
         page.get_by_label(endpoint).check()
         log = ask(page, MARKUP)

@@ -266,7 +266,7 @@ def test_capabilities_last_for_one_connection_and_until_they_expire(stage, conne
     device = connect()
     assert verdict(device.create()) == (409, "capabilityReportRequired")
     device.report()
-    stage.terms.capability_seconds = 0
+    stage.policy.capability_seconds = 0
     assert verdict(device.create()) == (409, "capabilityReportRequired")
 
 
@@ -340,10 +340,10 @@ def test_session_sync_needs_the_feature_and_the_current_epoch(connect, changes):
 
 
 def test_the_time_to_sync_runs_from_the_loss_and_not_from_the_next_login(stage, connect):
-    stage.terms.resume_seconds = 0.3
+    stage.policy.resume_seconds = 0.3
     session_id, _ = resumable(connect)
     eventually(lambda: not stage.gate.connection_count())
-    time.sleep(stage.terms.resume_seconds)
+    time.sleep(stage.policy.resume_seconds)
     assert sync(connect, session_id)[1]["code"] == 404
 
 
@@ -488,7 +488,7 @@ def test_only_the_endpoint_that_got_a_call_may_answer_it(connect, device):
 
 
 def test_an_unanswered_call_times_out_and_a_late_result_is_expired(stage, device):
-    stage.terms.tool_seconds = 0.01
+    stage.policy.tool_seconds = 0.01
     call = device.get_call()
     done = device.next()["data"]
     assert (done["status"], done["reason"]) == ("failed", "toolTimeout")
@@ -514,7 +514,7 @@ def answer_action(device, action, **outcome):
 def test_a_backend_tool_is_an_action_between_start_and_result(
     stage, device, outcome, state, result
 ):
-    stage.terms.action_seconds = 60
+    stage.policy.action_seconds = 60
     device.ask("Take a photo")
     action = device.next("action")
     assert action == {"msgToken": action["msgToken"], "method": "action", "actionID": "takePhoto"}
@@ -529,7 +529,7 @@ def test_a_backend_tool_is_an_action_between_start_and_result(
 def test_an_unanswered_action_ends_as_action_timeout_and_a_late_reply_changes_nothing(
     stage, device
 ):
-    stage.terms.action_seconds = 0.01
+    stage.policy.action_seconds = 0.01
     device.ask("Take a photo")
     *_, result, done = (event["data"] for event in device.until("respDone"))
     assert (result["state"], result["result"]) == ("unknown", {"reason": "actionTimeout"})

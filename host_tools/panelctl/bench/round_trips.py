@@ -19,10 +19,10 @@ from pathlib import Path
 from panelctl import paths
 from panelctl.cloud import packets
 from panelctl.cloud.broker import Broker
-from panelctl.cloud.conversation import Terms
 from panelctl.cloud.device import Device
 from panelctl.cloud.exchange import Entry, Violation
 from panelctl.cloud.packets import Kind, Packet
+from panelctl.cloud.policy import Policy
 from panelctl.cloud.registry import Identity
 from panelctl.cloud.reply import THEME_TOOL, Reply
 from panelctl.device import boards, bundle, config
@@ -144,9 +144,9 @@ async def _contest(broker_port: int, starts: dict[str, _Start]) -> dict[str, flo
                 contestants[name].device.receive(Entry(name, "up", route, packet.payload()))
 
     for name, start in starts.items():
-        terms = Terms()
-        device = Device(Identity("P01", name, ""), terms, partial(publish, name), _refuse)
-        terms.responder = contestants[name] = _Contestant(device, start())
+        policy = Policy()
+        device = Device(Identity("P01", name, ""), policy, partial(publish, name), _refuse)
+        policy.responder = contestants[name] = _Contestant(device, start())
     with closing(writer):
         async with asyncio.TaskGroup() as tasks:
             listener = tasks.create_task(listen())

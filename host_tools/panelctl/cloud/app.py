@@ -6,9 +6,11 @@ from typing import Any
 
 from panelctl.cloud import envelope, requests
 from panelctl.cloud.app_outbox import Outbox
-from panelctl.cloud.conversation import Conversation, Terms
+from panelctl.cloud.conversation import Conversation
+from panelctl.cloud.endpoint import Endpoint
 from panelctl.cloud.envelope import Message, RefusalError
 from panelctl.cloud.exchange import Entry
+from panelctl.cloud.policy import Policy
 
 _ROUTE = "app"
 _RESULTS_KEPT = 1_000
@@ -37,10 +39,10 @@ class App:
     Its conversation is its own, so no other endpoint can answer its calls, nor it theirs.
     """
 
-    def __init__(self, terms: Terms, record: Callable[[Entry], None]) -> None:
+    def __init__(self, policy: Policy, record: Callable[[Entry], None]) -> None:
         self.id = f"app-{secrets.token_hex(6)}"
         self.outbox = Outbox()
-        self._terms = terms
+        self._policy = policy
         self._record = record
         self._conversation: Conversation | None = None
         self._results: dict[str, tuple[Message, Message]] = {}
@@ -110,7 +112,7 @@ class App:
         if any(params.get(key) != value for key, value in _TEXT_SESSION.items()):
             offer = envelope.encode(_TEXT_SESSION).decode()
             raise RefusalError(422, "unsupportedCapability", f"the session must be {offer}")
-        self._terms.require_reviewed(wish.frontend_tools)
+        self._policy.require_reviewed(wish.frontend_tools)
 
         def deliver(command: str, sequence: int, result: Message) -> None:
             event = {"msgToken": secrets.token_hex(6), "method": "interaction.message"}
@@ -119,7 +121,7 @@ class App:
 
         self._end_session()
         tools = [tool.name for tool in wish.frontend_tools]
-        conversation = self._conversation = Conversation(self._terms, deliver, tools)
+        conversation = self._conversation = Conversation(self._policy, Endpoint(deliver, tools))
         return conversation
 
     def _find(self, session_id: str | None) -> Conversation:

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from panelctl.cloud.app import App
-from panelctl.cloud.conversation import Terms
 from panelctl.cloud.envelope import Message, RefusalError
 from panelctl.cloud.exchange import Entry
+from panelctl.cloud.policy import Policy
 
 _LIFE_SECONDS = 3_600
 _CAPACITY = 256
@@ -25,9 +25,9 @@ class AppRegistry:
     """All of it runs on the platform's loop. There are no accounts: a login is any string."""
 
     def __init__(
-        self, terms: Terms, record: Callable[[Entry], None], life_seconds: float = _LIFE_SECONDS
+        self, policy: Policy, record: Callable[[Entry], None], life_seconds: float = _LIFE_SECONDS
     ) -> None:
-        self._terms = terms
+        self._policy = policy
         self._record = record
         self._life_seconds = life_seconds
         self._registrations: dict[str, _Registration] = {}
@@ -35,7 +35,7 @@ class AppRegistry:
     def register(self, login: str) -> Message:
         if len(self._registrations) >= _CAPACITY:
             self._remove(next(iter(self._registrations)))
-        app = App(self._terms, self._record)
+        app = App(self._policy, self._record)
         expiry = asyncio.get_running_loop().call_later(self._life_seconds, self._remove, app.id)
         self._registrations[app.id] = _Registration(app, login, expiry)
         return {"endpointId": app.id, "expiresAt": int((time.time() + self._life_seconds) * 1000)}

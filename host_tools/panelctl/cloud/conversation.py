@@ -2,61 +2,24 @@
 
 import asyncio
 import logging
-import secrets
 import time
-from collections.abc import Awaitable, Callable, Collection, Iterable
-from dataclasses import dataclass, field
 
 from panelctl.cloud import envelope, requests
+from panelctl.cloud.endpoint import Endpoint
 from panelctl.cloud.envelope import Message, RefusalError
+from panelctl.cloud.policy import Policy
 from panelctl.cloud.reply import THEME_TOOL, Reply, ReplyFailedError
-from panelctl.cloud.responder import Responder, RuleResponder
 
 _REPLIES_KEPT = 32
-_THEME_REVISION = 1
 _THEME_RESULTS = ({"theme": "dark"}, {"theme": "light"})
 
 
-@dataclass
-class Terms:
-    """What the platform grants every endpoint. Tests shorten the times."""
-
-    responder: Responder = field(default_factory=RuleResponder)
-    reviewed_tools: set[str] = field(default_factory=lambda: {THEME_TOOL})
-    tool_seconds: float = 60
-    action_seconds: float = 5
-    capability_seconds: float = 3600
-    resume_seconds: float = 15
-
-    def require_reviewed(self, tools: Iterable[requests.FrontendTool]) -> None:
-        for tool in tools:
-            fits_schema = tool.name != THEME_TOOL or tool.schema_revision == _THEME_REVISION
-            is_listed = tool.name in self.reviewed_tools and tool.interaction_type == "action"
-            if not (is_listed and fits_schema):
-                raise RefusalError(
-                    422, "unsupportedCapability", f"{tool.name} has not been reviewed as declared"
-                )
-
-
 class Conversation:
-    """`deliver` sends an event, given its method, messageSeq and data."""
-
-    def __init__(
-        self,
-        terms: Terms,
-        deliver: Callable[[str, int, Message], None],
-        tools: Collection[str],
-        modalities: Collection[str] = ("text",),
-        send_action: Callable[[str, Message], Awaitable[Message]] | None = None,
-    ) -> None:
-        self.id = f"session-{secrets.token_hex(6)}"
-        self.terms = terms
-        self.tools = tools
-        self.send_action = send_action
-        self.message_sequence = 0
+    def __init__(self, policy: Policy, endpoint: Endpoint) -> None:
+        self.id = endpoint.session_id
+        self.endpoint = endpoint
+        self._policy = policy
         self.replies: dict[str, Reply] = {}
-        self._deliver = deliver
-        self._modalities = modalities
         self._inputs: dict[str, requests.InputSend] = {}
         self._task: asyncio.Task[None] | None = None
 
@@ -64,15 +27,11 @@ class Conversation:
     def open_reply(self) -> Reply | None:
         return next((reply for reply in self.replies.values() if reply.status is None), None)
 
-    def emit(self, method: str, data: Message) -> None:
-        self.message_sequence += 1
-        self._deliver(method, self.message_sequence, data)
-
     def take_input(self, params: object) -> Message:
         """Like the two below, returns the ack's result or raises RefusalError."""
         question = requests.parse(requests.InputSend, params)
         kinds = {part.type for part in question.contents}
-        if not kinds <= set(self._modalities) or question.output_modalities != ["text"]:
+        if not kinds <= set(self.endpoint.modalities) or question.output_modalities != ["text"]:
             raise RefusalError(422, "unsupportedCapability", "a modality was not negotiated")
         earlier = self._inputs.get(question.input_id)
         if earlier and earlier != question:
@@ -82,7 +41,7 @@ class Conversation:
                 raise RefusalError(409, "inputBusy")
             self._inputs[question.input_id] = question
             self._stop_responder()  # one that finished its reply early may still be waiting
-            reply = Reply(self, question)
+            reply = Reply(self.endpoint, question, self._policy.tool_seconds)
             self.replies = {**dict(list(self.replies.items())[-_REPLIES_KEPT:]), reply.id: reply}
             self._task = asyncio.create_task(self._respond(reply))  # starts after the ack has gone
         return {"inputId": question.input_id, "state": "accepted"}
@@ -131,7 +90,7 @@ class Conversation:
     async def _respond(self, reply: Reply) -> None:
         reply.emit("respCreated", inputId=reply.question.input_id)
         try:
-            await self.terms.responder.respond(reply)
+            await self._policy.responder.respond(reply)
             reply.finish()
         except ReplyFailedError as error:
             reply.finish("failed", str(error))

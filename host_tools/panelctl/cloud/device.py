@@ -7,9 +7,11 @@ from collections.abc import Callable
 from itertools import count
 
 from panelctl.cloud import envelope, requests
-from panelctl.cloud.conversation import Conversation, Terms
+from panelctl.cloud.conversation import Conversation
+from panelctl.cloud.endpoint import Endpoint
 from panelctl.cloud.envelope import Message, RefusalError
 from panelctl.cloud.exchange import Entry, Violation
+from panelctl.cloud.policy import Policy
 from panelctl.cloud.registry import Identity
 from panelctl.cloud.sessions import Answer, Sessions
 
@@ -32,16 +34,16 @@ class Device:
     def __init__(
         self,
         identity: Identity,
-        terms: Terms,
+        policy: Policy,
         publish: Callable[[str, bytes], None],
         complain: Callable[[Violation], None],
     ) -> None:
         self.identity = identity
-        self.sessions = Sessions(terms, self._start, lambda event: self.send("signaling", event))
+        self.sessions = Sessions(policy, self._start, lambda event: self.send("signaling", event))
         self.refusals: dict[str, RefusalError] = {}
         self.unanswered: set[str] = set()
         self.tells_time = True
-        self._terms = terms
+        self._policy = policy
         self._publish = publish
         self._complain = complain
         self._answers: dict[tuple[str, str, str], tuple[bytes, Message]] = {}
@@ -69,7 +71,7 @@ class Device:
         action = {"msgToken": token, "method": "action", "actionID": name}
         self.send("action", {**action, **({"params": params} if params else {})})
         try:
-            return await asyncio.wait_for(self._actions[token], self._terms.action_seconds)
+            return await asyncio.wait_for(self._actions[token], self._policy.action_seconds)
         finally:
             del self._actions[token]
 
@@ -79,9 +81,8 @@ class Device:
             self.send("message", {"method": method, **numbering, "data": data})
 
         tools = [tool.name for tool in wish.frontend_tools]
-        conversation = Conversation(
-            self._terms, deliver, tools, wish.input_modalities, self.send_action
-        )
+        endpoint = Endpoint(deliver, tools, wish.input_modalities, self.send_action)
+        conversation = Conversation(self._policy, endpoint)
         return conversation
 
     def _take_request(self, entry: Entry) -> None:

@@ -13,10 +13,10 @@ from paho.mqtt.client import Client, MQTTMessage
 from paho.mqtt.enums import CallbackAPIVersion
 
 from panelctl.cloud.broker import PLATFORM_USER, Broker
-from panelctl.cloud.conversation import Terms
 from panelctl.cloud.device import Device
 from panelctl.cloud.exchange import Entry, Violation
 from panelctl.cloud.gate import Gate, NetworkFault
+from panelctl.cloud.policy import Policy
 from panelctl.cloud.registry import Identity
 from panelctl.errors import PanelError
 from panelctl.journal import Journal
@@ -43,7 +43,7 @@ class Platform:
         port: int = 0,
         tls: ssl.SSLContext | None = None,
     ) -> None:
-        self.terms = Terms()
+        self.policy = Policy()
         self.devices: dict[str, Device] = {}
         self.exchange: Journal[Entry] = Journal()
         self.violations: Journal[Violation] = Journal()
@@ -77,7 +77,7 @@ class Platform:
 
     def register(self, identity: Identity) -> Device:
         publish = partial(self.publish, identity)
-        device = Device(identity, self.terms, publish, self.violations.add)
+        device = Device(identity, self.policy, publish, self.violations.add)
         self.devices = {**self.devices, identity.client_id: device}
         self.broker.admit(each.identity for each in self.devices.values())
         return device

@@ -5,13 +5,11 @@ import secrets
 import time
 from dataclasses import dataclass
 from http import HTTPStatus
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from panelctl.cloud.endpoint import Endpoint
 from panelctl.cloud.envelope import Message
 from panelctl.cloud.requests import InputSend, ToolCallSubmit
-
-if TYPE_CHECKING:
-    from panelctl.cloud.conversation import Conversation
 
 THEME_TOOL = "set_local_display_theme"
 
@@ -36,19 +34,20 @@ class ReplyFailedError(Exception):
 
 
 class Reply:
-    def __init__(self, conversation: "Conversation", question: InputSend) -> None:
+    def __init__(self, endpoint: Endpoint, question: InputSend, tool_seconds: float) -> None:
         self.id = f"reply-{secrets.token_hex(4)}"
         self.question = question
-        self.conversation = conversation
+        self.endpoint = endpoint
         self.calls: dict[str, Call] = {}
         self.status: str | None = None
         self.cancelled = False
+        self._tool_seconds = tool_seconds
         self._segments = 0
 
     def emit(self, method: str, **data: object) -> None:
         """Nothing follows the final state."""
         if self.status is None:
-            self.conversation.emit(method, {"respId": self.id, **data})
+            self.endpoint.emit(method, {"respId": self.id, **data})
 
     def feel(self, emoji: str, emotion: str = "neutral") -> None:
         self.emit("respEmotion", emoji=emoji, emotion=emotion)
@@ -76,7 +75,7 @@ class Reply:
             "isFrontend": True,
             "interactionType": "action",
             "executionToken": secrets.token_urlsafe(24),
-            "expiresAt": int((time.time() + self.conversation.terms.tool_seconds) * 1000),
+            "expiresAt": int((time.time() + self._tool_seconds) * 1000),
             **changes,
         }
         call = self.calls[data["toolCallId"]] = Call(data, asyncio.Event())
@@ -84,14 +83,14 @@ class Reply:
 
     async def call_tool(self, name: str, arguments: Message) -> Outcome:
         """Runs a frontend tool on the endpoint, which must have declared it."""
-        if name not in self.conversation.tools:
+        if name not in self.endpoint.frontend_tools:
             raise ReplyFailedError("toolUnavailable")
         call = self.authorise(name, arguments)
         call_id = call.data["toolCallId"]
         self.emit("toolCallStart", toolCallId=call_id, name=name, arguments=arguments)
         self.emit("toolCallExecute", **call.data)
         try:
-            await asyncio.wait_for(call.answered.wait(), self.conversation.terms.tool_seconds)
+            await asyncio.wait_for(call.answered.wait(), self._tool_seconds)
         except TimeoutError:
             raise ReplyFailedError("toolTimeout") from None
         assert call.submit
@@ -99,12 +98,12 @@ class Reply:
 
     async def call_action(self, tool: str, action: str, params: Message) -> Outcome:
         """Runs a backend tool, which sends the device a thing-model action."""
-        if not self.conversation.send_action:
+        if not self.endpoint.send_action:
             raise ReplyFailedError("toolUnavailable")
         call_id = f"tool-{secrets.token_hex(8)}"
         self.emit("toolCallStart", toolCallId=call_id, name=tool, arguments=params)
         try:
-            answer = await self.conversation.send_action(action, params)
+            answer = await self.endpoint.send_action(action, params)
         except TimeoutError:
             self._conclude(call_id, Outcome("unknown", {"reason": "actionTimeout"}))
             raise ReplyFailedError("actionTimeout") from None

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from panelctl.cloud import envelope, requests
-from panelctl.cloud.conversation import Conversation, Terms
+from panelctl.cloud.conversation import Conversation
 from panelctl.cloud.envelope import Message, RefusalError
+from panelctl.cloud.policy import Policy
 
 _SESSION_LIFE_MS = 86_400_000
 
@@ -25,13 +26,13 @@ class Sessions:
 
     def __init__(
         self,
-        terms: Terms,
+        policy: Policy,
         start: Callable[[requests.SessionCreate], Conversation],
         announce: Callable[[Message], None],
     ) -> None:
         self.conversation: Conversation | None = None
         self.established = False
-        self._terms = terms
+        self._policy = policy
         self._start = start
         self._announce = announce
         self._capabilities: requests.CapabilityReport | None = None
@@ -68,7 +69,7 @@ class Sessions:
         known = self._capabilities
         if known and report != known and report.revision <= known.revision:
             raise RefusalError(409, "staleRevision", currentRevision=known.revision)
-        self._terms.require_reviewed(report.frontend_tools)
+        self._policy.require_reviewed(report.frontend_tools)
         self._capabilities, self._reported_at = report, time.monotonic()
         return {"acceptedRevision": report.revision}
 
@@ -114,7 +115,7 @@ class Sessions:
         conversation = self.find(session_id)
         if not self._can_sync() or wish.endpoint_epoch != self._epoch:
             raise RefusalError(409, "requestConflict")
-        if self._lost_at and time.monotonic() - self._lost_at > self._terms.resume_seconds:
+        if self._lost_at and time.monotonic() - self._lost_at > self._policy.resume_seconds:
             self._close()
             raise RefusalError(404, "sessionNotFound")
         self._epoch += 1
@@ -132,7 +133,7 @@ class Sessions:
             "state": "established",
             "revision": self._epoch,
             "eventWatermark": self._event_sequence,
-            "messageWatermark": conversation.message_sequence,
+            "messageWatermark": conversation.endpoint.message_sequence,
             "endpointEpoch": self._epoch,
             "capabilityRevision": known.revision,
             "mediaRevision": 0,
@@ -165,7 +166,7 @@ class Sessions:
     def _require_capabilities(self) -> requests.CapabilityReport:
         if (
             not self._capabilities
-            or time.monotonic() - self._reported_at > self._terms.capability_seconds
+            or time.monotonic() - self._reported_at > self._policy.capability_seconds
         ):
             raise RefusalError(409, "capabilityReportRequired")
         return self._capabilities

@@ -69,7 +69,7 @@ def virtual_rig(
 ) -> Iterator[Rig]:
     """`config` changes device.toml, the next two are the platform's, the rest VirtualBoard's."""
     with Stage(tls=tls) as platform, tempfile.TemporaryDirectory(prefix="panelctl-") as folder:
-        platform.terms.reviewed_tools.update(reviewed_tools)
+        platform.policy.reviewed_tools.update(reviewed_tools)
         settings = device_config.for_loopback(platform.port, **(config or {}))
         platform.register(Identity.of(settings))
         with (

@@ -30,7 +30,7 @@ class Stage(Platform):
     ) -> "ScriptedReply":
         """Calls `prompt` to make the device ask, and returns the reply, open and empty."""
         holder = _Holder()
-        usual, self.terms.responder = self.terms.responder, holder
+        usual, self.policy.responder = self.policy.responder, holder
         mark = self.exchange.mark()
         try:
             prompt()
@@ -40,7 +40,7 @@ class Stage(Platform):
                 f"The device asked nothing in {timeout:g} s.{self.tail()}"
             ) from None
         finally:
-            self.terms.responder = usual
+            self.policy.responder = usual
 
     def send(self, route: str, message: Message | bytes, *, retain: bool = False) -> None:
         """Sends the device anything at all."""
@@ -84,26 +84,26 @@ class Stage(Platform):
         self.device.refusals.clear()
         self.device.unanswered.clear()
         self.device.tells_time = True
-        vars(self.terms).update(vars(type(self.terms)()))
+        vars(self.policy).update(vars(type(self.policy)()))
 
 
 class ScriptedReply:
     def __init__(self, stage: Stage, reply: Reply, mark: int) -> None:
         self.id = reply.id
         self.question = reply.question
-        self.session_id = reply.conversation.id
+        self.session_id = reply.endpoint.session_id
         self._stage = stage
         self._reply = reply
         self._mark = mark
 
     def envelope(self, method: str, **data: Any) -> Message:
         """An event of this reply under the next messageSeq, not yet sent."""
-        self._reply.conversation.message_sequence += 1
+        self._reply.endpoint.message_sequence += 1
         return {
             "msgToken": secrets.token_hex(6),
             "method": method,
             "sessionId": self.session_id,
-            "messageSeq": self._reply.conversation.message_sequence,
+            "messageSeq": self._reply.endpoint.message_sequence,
             "data": {"respId": self.id, **data},
         }
 

@@ -24,7 +24,7 @@ def serving(platform: Platform, board: ShownBoard | None = None, port: int = 0) 
     """Yields the page's address. Port 0 takes a free one."""
     feed = Feed(platform, board)
     application = guard.guarded_application()
-    application.add_routes(app_api.routes(AppRegistry(platform.terms, platform.exchange.add)))
+    application.add_routes(app_api.routes(AppRegistry(platform.policy, platform.exchange.add)))
     application.add_routes(page_api.routes(platform, board, feed))
     application.add_routes([web.get("/", _index), web.static("/static", _STATIC)])
     with _listen(port) as listener, feed.recording():

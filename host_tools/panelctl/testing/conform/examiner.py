@@ -144,7 +144,7 @@ class Examiner:
             return None
         self.findings.passed(Rule.ASKS)
         if conversation := self.stage.device.sessions.conversation:
-            self._tools = conversation.tools
+            self._tools = conversation.endpoint.frontend_tools
         return reply
 
     def _prompt(self, since: int) -> None:
