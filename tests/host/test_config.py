@@ -42,6 +42,7 @@ def test_the_clean_file_as_the_board_gets_it(load):
         "mqtt": {"host": "broker.local", "port": 1884, "keepalive": 30, "tls": False, "ca": None},
         "prompts": ["Switch to the {other} theme."],
         "require_proof": "none",
+        "language": "en",
         "session_sync": False,
         "input_modalities": ["text"],
         "sntp": None,
@@ -107,6 +108,17 @@ def test_a_mistake_is_named_with_its_fix_and_without_secrets(load, old, new, adv
     assert advice in str(raised.value)
     assert SECRET[:20] not in str(raised.value)
     assert "12345678" not in str(raised.value)
+
+
+def test_a_name_in_gbk_is_given_as_its_bytes_too(load):
+    def wifi(name):
+        return load(CLEAN.replace('"lab"', f'"{name}"\nssid_encoding = "GBK"'))["wifi"]
+
+    assert wifi("书房") == {"ssid": "书房", "password": "12345678", "ssid_hex": "cae9b7bf"}
+    assert len(wifi("网" * 16)["ssid_hex"]) == 64
+    assert "ssid_hex" not in wifi("lab")
+    with pytest.raises(PanelError, match="ssid: has a character that GBK lacks"):
+        wifi("😊")
 
 
 def test_utf_16_is_named(load):

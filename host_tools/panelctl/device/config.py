@@ -7,7 +7,7 @@ import ssl
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, ValidationInfo, field_validator, model_validator
 
 from panelctl.device import toml_file
 from panelctl.device.toml_file import AnyCase, Exact, Flag, Number, Table, Trimmed
@@ -34,15 +34,16 @@ def _matching(pattern: str, advice: str) -> AfterValidator:
     return AfterValidator(check)
 
 
-def _within_bytes(limit: int) -> AfterValidator:
-    def check(value: str) -> str:
-        if len(value.encode()) > limit:
-            raise ValueError(f"must be at most {limit} bytes in UTF-8")
-        if "\0" in value:
-            raise ValueError("cannot hold a NUL character, which the Wi-Fi driver stops at")
-        return value
-
-    return AfterValidator(check)
+def _for_driver(value: str, limit: int, encoding: str = "utf-8") -> str:
+    try:
+        size = len(value.encode(encoding))
+    except UnicodeEncodeError:
+        raise ValueError(f"has a character that {encoding.upper()} lacks") from None
+    if size > limit:
+        raise ValueError(f"must be at most {limit} bytes in {encoding.upper()}")
+    if "\0" in value:
+        raise ValueError("cannot hold a NUL character, which the Wi-Fi driver stops at")
+    return value
 
 
 def _base64(secret: str) -> str:
@@ -59,8 +60,24 @@ Prompt = Annotated[Trimmed, _matching(r"[^\0]{1,500}", "each must be 1 to 500 ch
 
 
 class Wifi(Table):
-    ssid: Annotated[Exact, Field(min_length=1), _within_bytes(_SSID_BYTES)]
-    password: Annotated[Exact, Field(repr=False), _within_bytes(_PASSWORD_BYTES)] = ""
+    ssid_encoding: Annotated[Literal["utf-8", "gbk"], AnyCase] = "utf-8"
+    ssid: Annotated[Exact, Field(min_length=1)]
+    password: Annotated[Exact, Field(repr=False)] = ""
+
+    @field_validator("ssid")
+    @classmethod
+    def _name_fits(cls, ssid: str, info: ValidationInfo) -> str:
+        return _for_driver(ssid, _SSID_BYTES, info.data.get("ssid_encoding", "utf-8"))
+
+    @field_validator("password")
+    @classmethod
+    def _password_fits(cls, password: str) -> str:
+        return _for_driver(password, _PASSWORD_BYTES)
+
+    def for_firmware(self) -> dict[str, str]:
+        wifi = {"ssid": self.ssid, "password": self.password}
+        name = self.ssid.encode(self.ssid_encoding)
+        return wifi if name == self.ssid.encode() else {**wifi, "ssid_hex": name.hex()}
 
 
 class Mqtt(Table):
@@ -120,7 +137,8 @@ class DeviceConfig(Table):
         """The `device` part of settings.json."""
         mqtt = self.mqtt
         return {
-            **self.model_dump(include={"product_id", "device_name", "device_secret", "wifi"}),
+            **self.model_dump(include={"product_id", "device_name", "device_secret"}),
+            "wifi": self.wifi.for_firmware(),
             **self.agent.model_dump(),
             "sntp": self.agent.sntp or (DEFAULT_TIME_SERVER if mqtt.tls else None),
             "mqtt": {

@@ -1,7 +1,8 @@
 """`socket` as an ESP32 has it, on top of the host's.
 
 Addresses are tuples, a lookup blocks, writes that do not block come up short, `setblocking`
-erases a timeout, and there are only ten sockets.
+erases a timeout, and there are only ten sockets. Whatever the firmware binds is bound to a free
+port on loopback.
 """
 
 import errno
@@ -18,6 +19,8 @@ from micropython import const
 AF_INET = host.AF_INET
 SOCK_STREAM = host.SOCK_STREAM
 SOCK_DGRAM = host.SOCK_DGRAM
+SOL_SOCKET = host.SOL_SOCKET
+SO_REUSEADDR = host.SO_REUSEADDR
 IPPROTO_TCP = const(6)
 TCP_NODELAY = const(1)
 
@@ -48,13 +51,21 @@ def _route(address: tuple) -> bytes:
     return host.getaddrinfo(*getaddrinfo(*address)[0][-1])[0][-1]
 
 
+def _as_tuple(address: bytes) -> tuple:
+    _, number, port = host.sockaddr(address)
+    return host.inet_ntop(AF_INET, number), port
+
+
 class socket(io.IOBase):  # noqa: N801
-    def __init__(self, family: int = AF_INET, kind: int = SOCK_STREAM) -> None:
+    _ports = None  # the firmware's and the host's, once bound
+
+    def __init__(self, family: int = AF_INET, kind: int = SOCK_STREAM, *, accepted=None) -> None:
         global _open_sockets
         if _open_sockets == _MAX_SOCKETS:
             raise OSError(errno.ENOBUFS)
         _open_sockets += 1
-        self._host = host.socket(family, kind)
+        self._kind = kind
+        self._host = accepted or host.socket(family, kind)
         self._host.setsockopt(host.SOL_SOCKET, _SO_SNDBUF, _SEND_BUFFER)
         self._poller = select.poll()
         self._poller.register(self._host)
@@ -67,7 +78,32 @@ class socket(io.IOBase):  # noqa: N801
         self._host.connect(_route(address))
 
     def sendto(self, content: bytes, address: tuple) -> int:
-        return self._host.sendto(content, _route(address))
+        target = host.getaddrinfo(*address)[0][-1] if self._ports else _route(address)
+        return self._host.sendto(content, target)
+
+    def recv(self, size: int) -> bytes:
+        return self._host.recv(size)
+
+    def readline(self, limit: int = -1) -> bytes | None:
+        return self._host.readline(limit)
+
+    def recvfrom(self, size: int) -> tuple:
+        content, sender = self._host.recvfrom(size)
+        return content, _as_tuple(sender)
+
+    def bind(self, address: tuple) -> None:
+        self._ports = address[1], esp_network.find_port(self._kind)
+        self._host.bind(host.getaddrinfo("127.0.0.1", self._ports[1])[0][-1])
+        if self._kind == SOCK_DGRAM:
+            esp_network.announce_port(*self._ports)
+
+    def listen(self, backlog: int = 2) -> None:
+        self._host.listen(backlog)
+        esp_network.announce_port(*self._ports)
+
+    def accept(self) -> tuple:
+        accepted, sender = self._host.accept()
+        return socket(accepted=accepted), _as_tuple(sender)
 
     def settimeout(self, seconds: float | None) -> None:
         self._blocking = seconds != 0
@@ -91,6 +127,8 @@ class socket(io.IOBase):  # noqa: N801
             self._poller = None
             self._host.close()
             _open_sockets -= 1
+            if self._ports:
+                esp_network.announce_port(self._ports[0], 0)
 
     @micropython.native
     def ioctl(self, request: int, argument: int) -> int:
