@@ -1,9 +1,12 @@
 """Where panelctl finds its own files, and where it keeps the user's."""
 
+import hashlib
+import os
 import tempfile
 from pathlib import Path
 
 import platformdirs
+from filelock import BaseFileLock, FileLock
 
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries the firmware and boards inside the package; a checkout has them at its top.
@@ -20,6 +23,12 @@ def cache() -> Path:
 def registry() -> Path:
     """The devices that `panelctl serve` lets in."""
     return platformdirs.user_data_path("panelctl") / "devices.json"
+
+
+def locked(path: Path) -> BaseFileLock:
+    """Hold it from reading a shared file until writing it. A thread may hold it twice."""
+    name = hashlib.sha256(os.fsencode(path.resolve())).hexdigest()[:16]
+    return FileLock(cache() / "locks" / name, is_singleton=True)
 
 
 def write_atomically(path: Path, content: bytes, *, private: bool = False) -> None:

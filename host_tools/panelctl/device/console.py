@@ -137,7 +137,11 @@ class BoardConsole:
             self.wait("state", state="ready", since=mark, timeout=timeout)
 
     def converse(self, text: str, timeout: float = _REPLY_SECONDS) -> Iterator[Event]:
-        """Asks, and yields the events of the reply, its final `reply` event included."""
+        """Asks, waits for the whole reply, and returns its events."""
+        return iter(list(self.stream(text, timeout)))
+
+    def stream(self, text: str, timeout: float = _REPLY_SECONDS) -> Iterator[Event]:
+        """Asks, and yields the events of the reply as they come, up to its `reply` event."""
         self.skip_to_now()
         self.ask(text)
         deadline = time.monotonic() + timeout

@@ -13,6 +13,7 @@ from pydantic_core import ErrorDetails
 from tomlkit.exceptions import ParseError, TOMLKitError
 from tomlkit.items import Float, Integer, Item
 
+from panelctl import user_files
 from panelctl.errors import PanelError
 
 
@@ -63,14 +64,14 @@ _SYNTAX_HINTS = (
 
 
 def read(path: Path) -> dict[str, Any]:
+    """With every key in lower case, and _ in place of -."""
+    return _fold_keys(parse(path), path)
+
+
+def parse(path: Path) -> tomlkit.TOMLDocument:
+    text = user_files.read_text(path)
     try:
-        text = path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise PanelError(f"{path} is not UTF-8. Save it again as UTF-8.") from None
-    except OSError as error:
-        raise PanelError(f"Cannot read {path}: {error.strerror}.") from None
-    try:
-        return _fold_keys(tomlkit.parse(text), path)
+        return tomlkit.parse(text)
     except TOMLKitError as error:
         raise PanelError(f"{path} is not valid TOML: {_explain_syntax(error, text)}.") from None
 

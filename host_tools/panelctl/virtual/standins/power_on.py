@@ -42,3 +42,4 @@ def boot(main_globals: dict) -> None:
                 execfile(script, main_globals)  # noqa: F821
             except (Exception, KeyboardInterrupt) as error:
                 sys.print_exception(error)
+                return  # as on the chip, main.py does not follow a boot.py that failed
