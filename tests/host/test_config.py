@@ -20,6 +20,9 @@ password = "12345678"
 [mqtt]
 host = "broker.local"
 port = 1884
+
+[agent]
+time_zone = "Asia/Shanghai"
 """
 
 
@@ -46,6 +49,7 @@ def test_the_clean_file_as_the_board_gets_it(load):
         "session_sync": False,
         "input_modalities": ["text"],
         "sntp": None,
+        "utc_offsets": [0, 480],
     }
 
 
@@ -119,6 +123,11 @@ def test_a_name_in_gbk_is_given_as_its_bytes_too(load):
     assert "ssid_hex" not in wifi("lab")
     with pytest.raises(PanelError, match="ssid: has a character that GBK lacks"):
         wifi("😊")
+
+
+def test_the_usual_prompt_is_in_the_boards_language(load):
+    assert load(CLEAN + 'language = "ZH"')["prompts"] == ["切换到{other}主题。"]
+    assert load(CLEAN + 'language = "zh"\nprompts = ["Hi"]')["prompts"] == ["Hi"]
 
 
 def test_utf_16_is_named(load):

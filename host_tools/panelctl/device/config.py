@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, ValidationInfo, field_validator, model_validator
 
-from panelctl.device import toml_file
+from panelctl.device import time_zones, toml_file
 from panelctl.device.toml_file import AnyCase, Exact, Flag, Number, Table, Trimmed
 from panelctl.errors import PanelError
 
@@ -23,6 +23,8 @@ _SSID_BYTES = 32
 _PASSWORD_BYTES = 64
 _CA_BYTES = 8_192
 _HOST = r"[A-Za-z0-9_.-]+"
+_USUAL_PROMPTS = {"en": "Switch to the {other} theme.", "zh": "切换到{other}主题。"}
+_FILE_KEYS = (("mqtt", "ca_file"), ("update", "key_file"))  # relative to device.toml
 
 
 def _matching(pattern: str, advice: str) -> AfterValidator:
@@ -56,6 +58,10 @@ def _base64(secret: str) -> str:
 
 
 Name = Annotated[Trimmed, _matching(r"[A-Za-z0-9_-]{1,128}", "must be 1 to 128 of A-Z a-z 0-9 _ -")]
+DeviceSecret = Annotated[Trimmed, AfterValidator(_base64)]
+ProductSecret = Annotated[  # its first 16 characters are an AES key
+    Trimmed, _matching(r"[!-~]{16,128}", "must be 16 characters or more. Copy all of it")
+]
 Prompt = Annotated[Trimmed, _matching(r"[^\0]{1,500}", "each must be 1 to 500 characters")]
 
 
@@ -109,9 +115,10 @@ class Mqtt(Table):
 
 
 class AgentOptions(Table):
-    prompts: Annotated[list[Prompt], Field(min_length=1)] = ["Switch to the {other} theme."]
+    prompts: Annotated[list[Prompt], Field(min_length=1)] | None = None
     require_proof: Annotated[Proof, AnyCase] = "none"
     language: Annotated[Literal["en", "zh"], AnyCase] = "en"
+    time_zone: Annotated[Trimmed, AfterValidator(time_zones.check)] | None = None
     session_sync: Flag = False
     input_modalities: list[Annotated[Modality, AnyCase]] = ["text"]
     sntp: (
@@ -124,22 +131,61 @@ class AgentOptions(Table):
             raise ValueError('input_modalities must include "text"')
         return self
 
+    def for_firmware(self) -> dict[str, Any]:
+        return {
+            **self.model_dump(exclude={"time_zone"}),
+            "prompts": self.prompts or [_USUAL_PROMPTS[self.language]],
+            "utc_offsets": time_zones.offsets(self.time_zone),
+        }
+
+
+class Update(Table):
+    key_file: Trimmed
+
 
 class DeviceConfig(Table):
     product_id: Name
     device_name: Name
-    device_secret: Annotated[Trimmed, Field(repr=False), AfterValidator(_base64)]
+    device_secret: DeviceSecret = Field(repr=False)
+    product_secret: ProductSecret | None = Field(None, repr=False)
     wifi: Wifi
     mqtt: Mqtt
     agent: AgentOptions = AgentOptions()
+    update: Update | None = None
+
+    @model_validator(mode="after")
+    def _can_log_in(self) -> Self:
+        if self.device_secret and self.product_secret:
+            raise ValueError("product_secret takes the place of device_secret. Remove one.")
+        if not self.device_secret and not self.product_secret:
+            raise ValueError(
+                "device_secret is missing. Add it, or product_secret for a board that registers."
+            )
+        if self.device_secret and not self.device_name:
+            raise ValueError("device_name is missing. Add it.")
+        return self
+
+    def identity(self) -> tuple[str, str, str]:
+        """The product's id, and the device's name and secret."""
+        if not self.device_name or not self.device_secret:
+            raise PanelError(
+                "This needs a device_secret, and with product_secret only the board has one. "
+                "Write settings for one device with: panelctl init --config FILE"
+            )
+        return self.product_id, self.device_name, self.device_secret
+
+    def secrets(self) -> list[str]:
+        """All that must be kept out of logs and reports."""
+        found = (self.device_secret, self.product_secret, self.wifi and self.wifi.password)
+        return [secret for secret in found if isinstance(secret, str) and secret]
 
     def for_firmware(self) -> dict[str, Any]:
-        """The `device` part of settings.json."""
+        """The `device` part of settings.json. What the board is to learn is left out."""
         mqtt = self.mqtt
-        return {
-            **self.model_dump(include={"product_id", "device_name", "device_secret"}),
-            "wifi": self.wifi.for_firmware(),
-            **self.agent.model_dump(),
+        ids = {"product_id", "device_name", "device_secret", "product_secret"}
+        device = {
+            **self.model_dump(include=ids, exclude_none=True),
+            **self.agent.for_firmware(),
             "sntp": self.agent.sntp or (DEFAULT_TIME_SERVER if mqtt.tls else None),
             "mqtt": {
                 **mqtt.model_dump(include={"host", "keepalive", "tls"}),
@@ -147,15 +193,23 @@ class DeviceConfig(Table):
                 "ca": _read_authority(Path(mqtt.ca_file)) if mqtt.ca_file else None,
             },
         }
+        if self.wifi:
+            device["wifi"] = self.wifi.for_firmware()
+        if self.update:
+            from panelctl.device import release_keys  # cryptography is slow to load
+
+            device["update_key"] = release_keys.public_modulus(Path(self.update.key_file))
+        return device
 
 
 def load(path: Path) -> DeviceConfig:
     if not path.exists():
         raise PanelError(f"There is no {path}. Write one with: panelctl init")
     content = toml_file.read(path)
-    mqtt = content.get("mqtt")
-    if isinstance(mqtt, dict) and isinstance(mqtt.get("ca_file"), str):
-        mqtt["ca_file"] = str(path.parent / Path(mqtt["ca_file"].strip()).expanduser())
+    for name, key in _FILE_KEYS:
+        table = content.get(name)
+        if isinstance(table, dict) and isinstance(table.get(key), str):
+            table[key] = str(path.parent / Path(table[key].strip()).expanduser())
     return toml_file.validate(DeviceConfig, content, path)
 
 
