@@ -7,6 +7,7 @@ from panelctl.cli.options import Port
 from panelctl.device import ports
 from panelctl.device.console import BoardConsole, Event
 from panelctl.errors import PanelError, WaitTimeoutError
+from panelctl.model import claims
 
 
 def command(
@@ -21,7 +22,7 @@ def command(
         if status["problem"]:
             terminal.note(f"Waiting for the board: {status['problem']}", "yellow")
         try:
-            for event in console.converse(" ".join(text), timeout):
+            for event in console.stream(" ".join(text), timeout):
                 _print(event, events)
                 events.append(event)
         except (KeyboardInterrupt, WaitTimeoutError):
@@ -59,10 +60,8 @@ def _conclude(events: list[Event]) -> None:
         )
     for action in actions:
         terminal.say(f"{action['name']}: answered {action['code']}", "dim")
-    if not calls and not actions:
-        terminal.say(
-            "No tool ran on the board, so any change that the reply claims was not applied.", "dim"
-        )
+    if claims.is_unbacked(events):
+        terminal.say(claims.WARNING, "yellow")
     ending = events[-1]
     if ending["status"] != "completed":
         raise PanelError(f"The reply ended as {ending['status']}: {ending['reason']}.")

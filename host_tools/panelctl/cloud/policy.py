@@ -7,6 +7,7 @@ from panelctl.cloud import requests
 from panelctl.cloud.envelope import RefusalError
 from panelctl.cloud.reply import THEME_TOOL
 from panelctl.cloud.responder import Responder, RuleResponder
+from panelctl.cloud.thing_model import BUILT_IN, ThingModel
 
 _THEME_REVISION = 1
 
@@ -14,6 +15,8 @@ _THEME_REVISION = 1
 @dataclass
 class Policy:
     responder: Responder = field(default_factory=RuleResponder)
+    model_name: str | None = None  # of the language model that answers, if one does
+    thing_model: ThingModel = BUILT_IN
     reviewed_tools: set[str] = field(default_factory=lambda: {THEME_TOOL})
     tool_seconds: float = 60
     action_seconds: float = 5
@@ -22,9 +25,18 @@ class Policy:
 
     def require_reviewed(self, tools: Iterable[requests.FrontendTool]) -> None:
         for tool in tools:
-            fits_schema = tool.name != THEME_TOOL or tool.schema_revision == _THEME_REVISION
-            is_listed = tool.name in self.reviewed_tools and tool.interaction_type == "action"
-            if not (is_listed and fits_schema):
-                raise RefusalError(
-                    422, "unsupportedCapability", f"{tool.name} has not been reviewed as declared"
-                )
+            if problem := self._review(tool):
+                raise RefusalError(422, "unsupportedCapability", problem)
+
+    def _review(self, tool: requests.FrontendTool) -> str | None:
+        if tool.name not in self.reviewed_tools:
+            return (
+                f"{tool.name} has not been reviewed, so no chat can start. Add [{tool.name}] with "
+                'kind = "frontend" and a description to tools.toml, and run: '
+                "panelctl serve --tools tools.toml"
+            )
+        if tool.interaction_type != "action":
+            return f'{tool.name} must be declared with interactionType "action"'
+        if tool.name == THEME_TOOL and tool.schema_revision != _THEME_REVISION:
+            return f"{tool.name} must be declared with schemaRevision {_THEME_REVISION}"
+        return None

@@ -3,13 +3,16 @@
 import asyncio
 import secrets
 import time
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from functools import partial
 from http import HTTPStatus
 from typing import Any
 
 from panelctl.cloud.endpoint import Endpoint
 from panelctl.cloud.envelope import Message
 from panelctl.cloud.requests import InputSend, ToolCallSubmit
+from panelctl.errors import PanelError
 
 THEME_TOOL = "set_local_display_theme"
 
@@ -69,7 +72,7 @@ class Reply:
         """Issues a call's token, and sends nothing. `changes` replace fields of its data."""
         data: Message = {
             "respId": self.id,
-            "toolCallId": f"tool-{secrets.token_hex(8)}",
+            "toolCallId": _new_call_id(),
             "name": name,
             "arguments": arguments,
             "isFrontend": True,
@@ -90,20 +93,40 @@ class Reply:
         self.emit("toolCallStart", toolCallId=call_id, name=name, arguments=arguments)
         self.emit("toolCallExecute", **call.data)
         try:
-            await asyncio.wait_for(call.answered.wait(), self._tool_seconds)
+            async with asyncio.timeout(self._tool_seconds):
+                await call.answered.wait()
         except TimeoutError:
             raise ReplyFailedError("toolTimeout") from None
         assert call.submit
         return self._conclude(call_id, Outcome(call.submit.status, call.submit.result))
 
     async def call_action(self, tool: str, action: str, params: Message) -> Outcome:
-        """Runs a backend tool, which sends the device a thing-model action."""
+        """Runs a backend tool that sends the device a thing-model action."""
         if not self.endpoint.send_action:
             raise ReplyFailedError("toolUnavailable")
-        call_id = f"tool-{secrets.token_hex(8)}"
+        return await self._call_backend(tool, partial(self.endpoint.send_action, action), params)
+
+    async def call_control(self, tool: str, params: Message) -> Outcome:
+        """Runs a backend tool that sets the device's properties."""
+        if not self.endpoint.send_control:
+            raise ReplyFailedError("toolUnavailable")
+        return await self._call_backend(tool, self.endpoint.send_control, params)
+
+    def finish(self, status: str = "completed", reason: str | None = None) -> None:
+        ending = {"status": status, **({"reason": reason} if reason else {})}
+        counts = {"contentCount": self._segments, "audioState": "none"}
+        self.emit("respDone", inputId=self.question.input_id, **ending, **counts)
+        self.status = self.status or status
+
+    async def _call_backend(
+        self, tool: str, send: Callable[[Message], Awaitable[Message]], params: Message
+    ) -> Outcome:
+        call_id = _new_call_id()
         self.emit("toolCallStart", toolCallId=call_id, name=tool, arguments=params)
         try:
-            answer = await self.endpoint.send_action(action, params)
+            answer = await send(params)
+        except PanelError as refusal:  # by the thing model, and so nothing was sent
+            return self._conclude(call_id, Outcome("failed", {"reason": str(refusal)}))
         except TimeoutError:
             self._conclude(call_id, Outcome("unknown", {"reason": "actionTimeout"}))
             raise ReplyFailedError("actionTimeout") from None
@@ -112,12 +135,10 @@ class Reply:
         status = "unknown" if answer["code"] == HTTPStatus.GATEWAY_TIMEOUT else "failed"
         return self._conclude(call_id, Outcome(status, {"reason": answer.get("msg", "")}))
 
-    def finish(self, status: str = "completed", reason: str | None = None) -> None:
-        ending = {"status": status, **({"reason": reason} if reason else {})}
-        counts = {"contentCount": self._segments, "audioState": "none"}
-        self.emit("respDone", inputId=self.question.input_id, **ending, **counts)
-        self.status = self.status or status
-
     def _conclude(self, call_id: str, outcome: Outcome) -> Outcome:
         self.emit("toolCallResult", toolCallId=call_id, state=outcome.status, result=outcome.result)
         return outcome
+
+
+def _new_call_id() -> str:
+    return f"tool-{secrets.token_hex(8)}"

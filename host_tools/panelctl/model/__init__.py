@@ -1,0 +1,1 @@
+"""A language model as the responder, through any server with OpenAI's chat API."""

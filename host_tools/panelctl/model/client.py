@@ -1,0 +1,77 @@
+"""Asks the model's server for one completion."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+import openai
+
+from panelctl.cloud.envelope import Message
+from panelctl.model import failures
+from panelctl.model.completion import Completion
+from panelctl.model.failures import ModelError
+from panelctl.model.settings import ModelSettings
+
+Result = TypeVar("Result")
+
+_LONGEST_COMPLETION = 200_000
+_NO_KEY = "none"  # given nothing, the library would send OPENAI_API_KEY, to any server
+_THIS_COMPUTER = ("localhost", "127.0.0.1", "::1")
+_EARLY_ENDS = {
+    "length": "The model reached its length limit. Ask for less, or raise its server's limit.",
+    "content_filter": "The server's content filter stopped the reply. Ask in other words.",
+}
+
+
+async def complete(
+    settings: ModelSettings,
+    messages: list[Message],
+    tools: list[Message],
+    show: Callable[[str], Awaitable[None]],
+) -> Completion:
+    """Gives `show` the text as it comes. Raises ModelError; a cancel closes the connection."""
+    completion = Completion()
+    request: dict[str, Any] = {"messages": messages, **({"tools": tools} if tools else {})}
+    patience = settings.timeout_seconds
+    try:
+        async with _connect(settings) as client:
+            opening = client.chat.completions.create(model=settings.name, stream=True, **request)
+            async with await _within(patience, opening) as chunks:
+                while chunk := await _within(patience, anext(chunks, None)):
+                    await show(completion.add(chunk))
+                    if completion.size > _LONGEST_COMPLETION:
+                        raise ModelError(
+                            "incompleteReply",
+                            "The model does not stop. Ask again, or choose another --model.",
+                        )
+    except (TimeoutError, openai.APITimeoutError):
+        raise failures.timed_out(settings) from None
+    except openai.APIConnectionError:
+        raise failures.cut_short() if completion.size else failures.unreachable(settings) from None
+    except openai.APIError as error:
+        raise failures.explain(error, settings) from None
+    except ValueError:  # a chunk was cut, or was never one
+        raise failures.cut_short() if completion.size else failures.not_a_model(settings) from None
+    if not completion.finish_reason:
+        raise failures.cut_short() if completion.size else failures.not_a_model(settings)
+    if completion.finish_reason in _EARLY_ENDS:
+        raise ModelError("incompleteReply", _EARLY_ENDS[completion.finish_reason])
+    return completion
+
+
+async def _within(seconds: float, work: Awaitable[Result]) -> Result:
+    """Unlike Python 3.11's wait_for, it never loses a cancel that comes with the result."""
+    async with asyncio.timeout(seconds):
+        return await work
+
+
+def _connect(settings: ModelSettings) -> openai.AsyncOpenAI:
+    may_use_proxy = urlsplit(settings.url).hostname not in _THIS_COMPUTER
+    return openai.AsyncOpenAI(
+        base_url=settings.url,
+        api_key=settings.key or _NO_KEY,
+        max_retries=0,  # someone is waiting, and would rather be told
+        timeout=None,  # the library's counts a server's keep-alive comments as progress
+        http_client=openai.DefaultAsyncHttpxClient(trust_env=may_use_proxy),
+    )

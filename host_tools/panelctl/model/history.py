@@ -1,0 +1,65 @@
+"""What a model is reminded of: the latest turns of one session."""
+
+import base64
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from panelctl.cloud.envelope import Message
+from panelctl.cloud.requests import InputSend, TextPart
+
+MOST_TURNS = 10
+MOST_BYTES = 8_000  # with the prompt and the tools, this fits Ollama's 4,096 tokens
+
+
+@dataclass
+class Turn:
+    """Kept or forgotten whole, since a server refuses a call that has lost its result."""
+
+    question: str
+    image_urls: list[str]
+    answers: list[Message] = field(default_factory=list)
+
+    def messages(self) -> list[Message]:
+        images = [{"type": "image_url", "image_url": {"url": url}} for url in self.image_urls]
+        parts = [{"type": "text", "text": self.question}, *images]
+        return [{"role": "user", "content": parts if images else self.question}, *self.answers]
+
+    def text_bytes(self) -> int:
+        return len(json.dumps([self.question, self.answers], ensure_ascii=False).encode())
+
+
+class History:
+    def __init__(self) -> None:
+        self._turns: list[Turn] = []
+
+    def begin(self, question: InputSend, uploads: Mapping[str, bytes]) -> Turn:
+        """A turn that got no answer is forgotten, or what failed it would fail the next too."""
+        turns = [turn for turn in self._turns if turn.answers][-MOST_TURNS:]
+        while sum(turn.text_bytes() for turn in turns) > MOST_BYTES:
+            del turns[0]
+        latest = _read_question(question, uploads)
+        if latest.image_urls:
+            for turn in turns:
+                turn.image_urls = []  # each is sent again with every request
+        self._turns = [*turns, latest]
+        return latest
+
+    def messages(self) -> list[Message]:
+        return [message for turn in self._turns for message in turn.messages()]
+
+    def clear(self) -> None:
+        self._turns = []
+
+
+def _read_question(question: InputSend, uploads: Mapping[str, bytes]) -> Turn:
+    texts, image_urls = [], []
+    for part in question.contents:
+        if isinstance(part, TextPart):
+            texts.append(part.text)
+        elif part.type == "image" and part.content_ref in uploads:
+            content = base64.b64encode(uploads[part.content_ref]).decode()
+            image_urls.append(f"data:{part.mime_type};base64,{content}")
+        else:
+            texts.append(f"[An attachment that you cannot open: {part.mime_type}]")
+    return Turn("\n".join(texts) or "[An image]", image_urls)

@@ -1,0 +1,99 @@
+"""Answers a question with a language model, in as many rounds as its tool calls need."""
+
+import asyncio
+import json
+from weakref import WeakKeyDictionary
+
+from panelctl.cloud.endpoint import Endpoint
+from panelctl.cloud.envelope import Message
+from panelctl.cloud.reply import Outcome, Reply, ReplyFailedError
+from panelctl.cloud.tools_file import Product
+from panelctl.model import client
+from panelctl.model.completion import ToolCall
+from panelctl.model.failures import ModelError, RequestRefusedError
+from panelctl.model.history import History, Turn
+from panelctl.model.settings import ModelSettings
+from panelctl.model.text import EMOTION_OF_FACE, TextWriter, well_formed
+from panelctl.model.toolbox import Toolbox, not_run
+
+MOST_ROUNDS = 6
+MOST_CALLS_A_ROUND = 8
+THINKING_SECONDS = 30.0  # a board gives a reply up after 120 s without an event
+
+
+class ModelResponder:
+    def __init__(self, settings: ModelSettings, product: Product) -> None:
+        self._settings = settings
+        self._product = product
+        self._histories: WeakKeyDictionary[Endpoint, History] = WeakKeyDictionary()
+
+    async def respond(self, reply: Reply) -> None:
+        history = self._histories.setdefault(reply.endpoint, History())
+        writer = TextWriter(reply)
+        face = "😔"
+        thinking = asyncio.create_task(_keep_thinking(reply))
+        try:
+            all_succeeded = await self._converse(reply, history, writer)
+            face = (writer.face or "🙂") if all_succeeded else face
+        except ModelError as error:
+            if isinstance(error, RequestRefusedError):
+                history.clear()
+            await writer.end_paragraph()
+            reply.say(well_formed(str(error)))  # as text, it reaches whoever asked
+            raise ReplyFailedError(error.reason) from None
+        finally:
+            thinking.cancel()
+            if not reply.cancelled:
+                reply.feel(face, EMOTION_OF_FACE[face])
+
+    async def _converse(self, reply: Reply, history: History, writer: TextWriter) -> bool:
+        """Returns whether the latest calls, if there were any, all succeeded."""
+        toolbox = Toolbox(reply, self._product)
+        turn = history.begin(reply.question, reply.endpoint.uploads)
+        all_succeeded = True
+        for _ in range(MOST_ROUNDS):
+            messages = [{"role": "system", "content": self._settings.prompt}, *history.messages()]
+            answer = await client.complete(
+                self._settings, messages, toolbox.describe(), writer.write
+            )
+            await writer.end_paragraph()
+            if answer.text or answer.calls:
+                turn.answers.append(answer.as_message())
+            if not turn.answers:
+                raise ModelError(
+                    "incompleteReply", "The model said nothing. Ask again, or try another --model."
+                )
+            if not answer.calls:
+                return all_succeeded
+            all_succeeded = await _run_calls(answer.calls, toolbox, turn)
+        raise ModelError(
+            "toolRoundsExceeded",
+            f"The model was still calling tools after {MOST_ROUNDS} rounds. Ask for less at a "
+            "time, or choose a larger --model.",
+        )
+
+
+async def _keep_thinking(reply: Reply) -> None:
+    while not reply.cancelled:
+        reply.feel("🤔")
+        await asyncio.sleep(THINKING_SECONDS)
+
+
+async def _run_calls(calls: list[ToolCall], toolbox: Toolbox, turn: Turn) -> bool:
+    """Each call has a true result in the history at every moment, whenever the turn may end."""
+    results = [{"role": "tool", "tool_call_id": call.id} for call in calls]
+    for result in results:
+        _record(result, not_run("It was not run"))
+    turn.answers += results
+    succeeded = 0
+    for call, result in zip(calls[:MOST_CALLS_A_ROUND], results, strict=False):
+        _record(result, Outcome("unknown", {"reason": "The device's answer did not arrive"}))
+        outcome = await toolbox.run(call)
+        _record(result, outcome)
+        succeeded += outcome.status == "succeeded"
+    return succeeded == len(calls)
+
+
+def _record(message: Message, outcome: Outcome) -> None:
+    content = {"status": outcome.status, "result": outcome.result}
+    message["content"] = json.dumps(content, ensure_ascii=False)
