@@ -48,8 +48,7 @@ class Rig:
     def evidence(self) -> str:
         """The serial tail and the MQTT exchange, without secrets."""
         text = f"{self.console.tail()}\n{self.platform.tail()}".strip()
-        secrets = (self.config.device_secret, self.config.wifi.password)
-        return terminal.printable(hide(text, secrets))
+        return terminal.printable(hide(text, self.config.secrets()))
 
     def save_picture(self, path: Path) -> None:
         """Of the glass, or of a real panel's memory if that can be read."""

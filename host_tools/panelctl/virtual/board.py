@@ -62,7 +62,7 @@ class VirtualBoard:
         self.board = board
         self.port = str(self.folder / "serial")
         self.panel = Panel(kit or kits.for_board(board, memory_size(board.panel.controller)))
-        self.radio = Radio()
+        self.radio = Radio(self.folder)
         self.resets: list[ResetCause] = []
         self._chip = Chip(self.panel, self.radio, speed)
         self._config = config
