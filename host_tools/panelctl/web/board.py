@@ -4,35 +4,43 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from panelctl.cloud.envelope import Message, RefusalError
 from panelctl.device.console import BoardConsole, Event
 from panelctl.errors import PanelError
-from panelctl.virtual.board import VirtualBoard
 from panelctl.virtual.panel import PanelFault
 from panelctl.web.pictures import GlassPicture, MemoryPicture, Picture
+from panelctl.web.turns import Turns
+
+if TYPE_CHECKING:  # it needs Linux, and a real board does not
+    from panelctl.virtual.board import VirtualBoard
 
 _STATUS_FIELDS = (
-    *("board", "buttons", "proof", "theme", "tool_runs"),
+    *("board", "version", "buttons", "proof", "theme", "tool_runs"),
     *("state", "problem", "panel_problem"),
 )
-_SCREEN_EVENTS = ("boot", "state", "reply", "action", "theme")
+# Any other event, a later release's included, may have changed the screen or the status.
+_QUIET_EVENTS = ("status", "received", "screenshot", "pixels", "output", "dropped", "error")
+_UNPLUGGED = "The board's port went away. Plug the board in, and the page goes on."
 _REST_SECONDS = 0.3  # the agent draws its last rows after it has printed the event
 _CHECK_SECONDS = 0.1
+_TAKE_SECONDS = 30  # a name lookup or a TLS handshake holds the console up
 
 
 class ShownBoard:
     """Use it as a context manager. `virtual` is None for a board known by its port alone."""
 
-    def __init__(self, console: BoardConsole, virtual: VirtualBoard | None = None) -> None:
+    def __init__(self, console: BoardConsole, virtual: "VirtualBoard | None" = None) -> None:
         self.console = console
+        self.turns = Turns()
         self.picture: Picture = (
             GlassPicture(virtual.folder / "screen.png") if virtual else MemoryPicture(console)
         )
         self._virtual = virtual
         self._status: Message = dict.fromkeys(_STATUS_FIELDS)
         self._panel_fault = PanelFault.NONE
+        self._is_unplugged = False
         self._viewers = 0
         self._changed_at: float | None = time.monotonic()
         self._closing = threading.Event()
@@ -46,13 +54,18 @@ class ShownBoard:
 
     def __exit__(self, *_: object) -> None:
         self._closing.set()
+        self.console.events.listeners.remove(self._take_event)
 
     def describe(self) -> Message:
-        return {
+        description = {
             **self._status,
+            "phase": self.turns.phase,
             "picture": self.picture.describe(),
             "panel_fault": self._panel_fault if self._virtual else None,
         }
+        if self._is_unplugged:
+            description |= {"state": "unplugged", "problem": _UNPLUGGED}
+        return description
 
     @contextmanager
     def watched(self) -> Iterator[None]:
@@ -63,7 +76,22 @@ class ShownBoard:
         finally:
             self._viewers -= 1
 
+    def ask(self, text: str) -> None:
+        """Returns once the board has taken the question, and raises if it has not."""
+        self._require_port()
+        self.turns.expect(text)
+        try:
+            self._hand_over(text)
+        except PanelError:
+            self.turns.stop_expecting()
+            raise
+
+    def cancel(self) -> None:
+        self._require_port()
+        self.console.send("cancel")
+
     def press(self, button: int) -> None:
+        self._require_port()
         if button > (count := self._status["buttons"]):
             raise RefusalError(404, "noButton", f"this board has {count} of them, counted from 1")
         self.console.send(f"press {button}")
@@ -74,28 +102,54 @@ class ShownBoard:
         self._virtual.set_fault(fault)
         self._panel_fault = PanelFault.NONE if fault == PanelFault.BROWNOUT else fault
 
+    def _require_port(self) -> None:
+        if self._is_unplugged:
+            raise RefusalError(409, "unplugged", _UNPLUGGED)
+
+    def _hand_over(self, text: str) -> None:
+        mark = self.console.events.mark()
+        self.console.ask(text)
+        try:
+            answer = self.console.wait(
+                "waiting", "asked", "error", since=mark, timeout=_TAKE_SECONDS
+            )
+        except PanelError:
+            raise PanelError("The board has not said that it took the question.") from None
+        if answer["event"] == "error":
+            raise PanelError(f"The board refused it: {answer['message']}.")
+
     def _take_event(self, event: Event) -> None:
         name = event["event"]
-        is_new_problem = name == "problem" and event.get("message") != self._status["problem"]
-        if name in _SCREEN_EVENTS or is_new_problem:
-            self._changed_at = time.monotonic()
+        self.turns.take(event, self._status["proof"], self._panel_fault)
+        self._is_unplugged = name == "disconnected"
+        is_old_problem = name == "problem" and event["message"] == self._status["problem"]
+        if name not in _QUIET_EVENTS and not is_old_problem:
+            self._note_change()
         if name == "status":
             self._status = {field: event.get(field) for field in _STATUS_FIELDS}
         elif name == "state":
-            self._status = {**self._status, "state": event.get("state")}
+            self._status = {**self._status, "state": event["state"]}
         elif name == "disconnected":
-            self._lose(f"{self.console.port} went away. Plug the board in, and restart serve.")
+            self._status = {**self._status, "state": "lost"}  # until it answers again
+
+    def _note_change(self) -> None:
+        self.picture.outdate()
+        self._changed_at = time.monotonic()
 
     def _follow(self) -> None:
         while not self._closing.wait(_CHECK_SECONDS):
             changed_at = self._changed_at
             is_at_rest = changed_at is not None and time.monotonic() - changed_at > _REST_SECONDS
-            if is_at_rest and self._viewers and self._status["state"] != "busy":
-                self._changed_at = None
-                try:
-                    self.picture.refresh(self.console.status()["proof"])
-                except PanelError as error:
-                    self._lose(str(error).partition("\n")[0])
+            if is_at_rest and self._viewers and not self._is_unplugged:
+                self._refresh()
 
-    def _lose(self, problem: str) -> None:
-        self._status = {**self._status, "state": "lost", "problem": problem}
+    def _refresh(self) -> None:
+        self._changed_at = None
+        try:
+            status = self.console.status()
+        except PanelError as error:
+            problem = str(error).partition("\n")[0]
+            self._status = {**self._status, "state": "lost", "problem": problem}
+        else:
+            if status["state"] != "busy":  # the agent draws nothing while its panel is read
+                self.picture.refresh(status["proof"])

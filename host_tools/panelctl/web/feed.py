@@ -1,90 +1,37 @@
-"""What the page is told: a record of what happens, and the present state."""
+"""What an open page is told: the present state, and the lines and turns that it lacks."""
 
 import asyncio
-import json
 import time
-from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import ExitStack, contextmanager, nullcontext
-from typing import TypeVar
+from collections.abc import AsyncIterator
+from contextlib import nullcontext
 
 from panelctl.cloud.envelope import Message
-from panelctl.cloud.exchange import Entry, Violation
 from panelctl.cloud.platform import Platform
-from panelctl.device.console import Event
-from panelctl.journal import Journal
 from panelctl.web.board import ShownBoard
-
-Happening = TypeVar("Happening")
+from panelctl.web.timeline import Timeline
 
 _UPDATE_SECONDS = 0.05  # so that a burst of messages is one update
-_ITEMS_FOR_A_NEW_PAGE = 1_000
-_UNSHOWN_EVENTS = ("status", "received", "screenshot", "pixels", "output")
+_HEARTBEAT_SECONDS = 1  # a suspended server closes no socket, so the page listens for silence
 
 
-class Feed:
-    """All of it but `recording` runs on the platform's loop."""
-
-    def __init__(self, platform: Platform, board: ShownBoard | None) -> None:
-        self._platform = platform
-        self._board = board
-        self._items: Journal[Message] = Journal()
-
-    @contextmanager
-    def recording(self) -> Iterator[None]:
-        with ExitStack() as stack:
-            if self._board:
-                self._follow(stack, self._board.console.events, self._add_board_event)
-            self._follow(stack, self._platform.exchange, self._add_message)
-            self._follow(stack, self._platform.violations, self._add_violation)
-            yield
-
-    def add(self, kind: str, **fields: object) -> None:
-        self._items.add({"kind": kind, "time": time.time(), **fields})
-
-    async def updates(self) -> AsyncIterator[Message]:
-        """Each has the new `items` and the whole `state`. The first has the recent past."""
-        mark = max(self._items.mark() - _ITEMS_FOR_A_NEW_PAGE, 0)
-        told = None
-        with self._board.watched() if self._board else nullcontext():
-            while True:
-                items, mark = self._items.since(mark), self._items.mark()
-                state = self._state()
-                if items or state != told:
-                    told = state
-                    yield {"items": items, "state": state}
-                await asyncio.sleep(_UPDATE_SECONDS)
-
-    def _state(self) -> Message:
-        return {
-            "mqtt_port": self._platform.port,
-            "network_fault": self._platform.gate.fault,
-            "board": self._board.describe() if self._board else None,
-        }
-
-    def _follow(
-        self, stack: ExitStack, journal: Journal[Happening], add: Callable[[Happening], None]
-    ) -> None:
-        def listener(happening: Happening) -> None:
-            self._platform.loop.call_soon_threadsafe(add, happening)
-
-        journal.listeners.append(listener)
-        stack.callback(journal.listeners.remove, listener)
-        for earlier in journal.since():
-            listener(earlier)
-
-    def _add_message(self, entry: Entry) -> None:
-        self.add(
-            "message",
-            time=entry.time,
-            endpoint=entry.endpoint,
-            direction=entry.direction,
-            route=entry.route,
-            json=json.dumps(entry.shown()),  # as text, so that a NaN in it spoils nothing else
-        )
-
-    def _add_violation(self, violation: Violation) -> None:
-        self.add("violation", endpoint=violation.endpoint, problem=violation.problem)
-
-    def _add_board_event(self, event: Event) -> None:
-        if event["event"] not in _UNSHOWN_EVENTS:
-            self.add("board", event=event)
+async def updates(
+    platform: Platform, board: ShownBoard | None, timeline: Timeline
+) -> AsyncIterator[Message]:
+    """The first has all that is kept of the past."""
+    told_state, told_line, told_revision, told_at = None, 0, 0, 0.0
+    with board.watched() if board else nullcontext():
+        while True:
+            lines, told_line = timeline.since(told_line), timeline.latest
+            turns, told_revision = board.turns.changed_since(told_revision) if board else ([], 0)
+            state = {
+                "mqtt_port": platform.port,
+                "model": platform.policy.model_name,
+                "network_fault": platform.gate.fault,
+                "board": board.describe() if board else None,
+                "timeline": timeline.describe(),
+            }
+            is_due = time.monotonic() - told_at > _HEARTBEAT_SECONDS
+            if lines or turns or state != told_state or is_due:
+                told_state, told_at = state, time.monotonic()
+                yield {"lines": lines, "turns": turns, "state": state}
+            await asyncio.sleep(_UPDATE_SECONDS)

@@ -10,16 +10,20 @@ from panelctl.cloud.envelope import RefusalError
 from panelctl.cloud.gate import NetworkFault
 from panelctl.cloud.platform import Platform
 from panelctl.cloud.requests import NotBlank, Params
-from panelctl.errors import PanelError
+from panelctl.model import claims
 from panelctl.virtual.panel import PanelFault
-from panelctl.web import bodies
+from panelctl.web import bodies, feed
 from panelctl.web.board import ShownBoard
-from panelctl.web.feed import Feed
 from panelctl.web.push import push
+from panelctl.web.timeline import Timeline
 
 
 class _Question(Params):
     text: NotBlank
+
+
+class _Reply(Params):
+    text: str
 
 
 class _Press(Params):
@@ -34,7 +38,7 @@ class _PanelSwitch(Params):
     fault: Annotated[PanelFault, Field(strict=False)]
 
 
-def routes(platform: Platform, shown: ShownBoard | None, feed: Feed) -> web.RouteTableDef:
+def routes(platform: Platform, shown: ShownBoard | None, timeline: Timeline) -> web.RouteTableDef:
     """Whatever waits for the board does so on another thread: the loop is the platform's."""
     table = web.RouteTableDef()
 
@@ -45,7 +49,7 @@ def routes(platform: Platform, shown: ShownBoard | None, feed: Feed) -> web.Rout
 
     @table.get("/page/feed")
     async def follow(request: web.Request) -> web.WebSocketResponse:
-        return await push(request, feed.updates())
+        return await push(request, feed.updates(platform, shown, timeline))
 
     @table.get("/page/picture.png")
     async def picture(_request: web.Request) -> web.Response:
@@ -56,19 +60,20 @@ def routes(platform: Platform, shown: ShownBoard | None, feed: Feed) -> web.Rout
 
     @table.post("/page/ask")
     async def ask(request: web.Request) -> web.Response:
-        console = board().console
         question = await bodies.read(request, _Question)
-        feed.add("question", text=question.text)  # first, or the reply could overtake it
-        try:
-            await asyncio.to_thread(console.ask, question.text)
-        except PanelError as error:
-            feed.add("unsent", problem=str(error))
-            raise
+        await asyncio.to_thread(board().ask, question.text)
         return bodies.answer()
+
+    @table.post("/page/claims")
+    async def check_claims(request: web.Request) -> web.Response:
+        """For a reply to the page's own app, in which no call ran."""
+        reply = await bodies.read(request, _Reply)
+        is_claim = await asyncio.to_thread(claims.claims_change, reply.text)
+        return bodies.answer({"warning": claims.WARNING if is_claim else None})
 
     @table.post("/page/cancel")
     async def cancel(_request: web.Request) -> web.Response:
-        await asyncio.to_thread(board().console.send, "cancel")
+        await asyncio.to_thread(board().cancel)
         return bodies.answer()
 
     @table.post("/page/press")

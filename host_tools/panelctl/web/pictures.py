@@ -1,6 +1,7 @@
 """The two sources of the page's picture: a virtual board's glass, and a panel's memory."""
 
 import io
+import zlib
 from pathlib import Path
 from typing import Protocol
 
@@ -9,12 +10,23 @@ from panelctl.device import picture
 from panelctl.device.console import BoardConsole
 from panelctl.errors import PanelError
 
+_MEMORY_NOTE = (
+    "The controller's memory, read after each change. "
+    "It says nothing of the backlight or the glass."
+)
+
 
 class Picture(Protocol):
     def describe(self) -> Message:
-        """A `note` on what it shows, and a `version` that is None while there is no picture."""
+        """Its `version`, a `note` on what it shows, and a `mark` to lay over it.
+
+        The version is None while there is no picture, and the mark while it is up to date.
+        """
 
     def png(self) -> bytes: ...
+
+    def outdate(self) -> None:
+        """Called when the screen may have changed."""
 
     def refresh(self, proof: str) -> None:
         """Called when the screen has changed and come to rest. May take seconds."""
@@ -26,46 +38,60 @@ class GlassPicture:
 
     def describe(self) -> Message:
         note = "A virtual board's glass, live. It is not hardware."
-        return {"version": str(self._path.stat().st_mtime_ns), "note": note}
+        return {"version": str(self._path.stat().st_mtime_ns), "note": note, "mark": None}
 
     def png(self) -> bytes:
         return self._path.read_bytes()
 
-    def refresh(self, proof: str) -> None:
+    def outdate(self) -> None:
         """The virtual board keeps the file up to date."""
+
+    def refresh(self, proof: str) -> None:
+        """As above."""
 
 
 class MemoryPicture:
     def __init__(self, console: BoardConsole) -> None:
         self._console = console
         self._png = b""
-        self._reads = 0
-        self._note = "Reading the panel, which takes a few seconds."
+        self._note = "The panel has not been read yet."
+        self._changes = 0
+        self._changes_shown = 0
+        self._is_reading = False
 
     def describe(self) -> Message:
-        return {"version": str(self._reads) if self._png else None, "note": self._note}
+        mark = None
+        if self._is_reading:
+            mark = "Reading the panel"
+        elif self._png and self._changes != self._changes_shown:
+            mark = "Out of date"
+        version = str(zlib.crc32(self._png)) if self._png else None
+        return {"version": version, "note": self._note, "mark": mark}
 
     def png(self) -> bytes:
         return self._png
 
-    def refresh(self, proof: str) -> None:
-        try:
-            self._png = self._read(proof)
-        except PanelError as error:
-            # An old picture would pass for the present one. A serial tail may follow the cause.
-            self._png, self._note = b"", str(error).partition("\n")[0]
-        else:
-            self._reads += 1
-            self._note = (
-                "The controller's memory, read after each change. "
-                "It says nothing of the backlight or the glass."
-            )
+    def outdate(self) -> None:
+        self._changes += 1
 
-    def _read(self, proof: str) -> bytes:
+    def refresh(self, proof: str) -> None:
         if proof != "pixels":
-            raise PanelError(
+            self._png = b""
+            self._note = (
                 f"This panel's pixels cannot be read: its proof is {proof}. Look at the board."
             )
+            return
+        changes, self._is_reading = self._changes, True
+        png, note = self._read()
+        # A tool call repaints even in the middle of a read, which then has parts of two frames.
+        if changes == self._changes:
+            self._png, self._note, self._changes_shown = png, note, changes
+        self._is_reading = False
+
+    def _read(self) -> tuple[bytes, str]:
         content = io.BytesIO()
-        picture.screenshot(self._console).save(content, "PNG")
-        return content.getvalue()
+        try:
+            picture.screenshot(self._console).save(content, "PNG")
+        except PanelError as error:
+            return b"", str(error).partition("\n")[0]  # a serial tail may follow the cause
+        return content.getvalue(), _MEMORY_NOTE

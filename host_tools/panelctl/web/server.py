@@ -13,7 +13,7 @@ from panelctl.cloud.platform import LOOPBACK, Platform
 from panelctl.errors import PanelError
 from panelctl.web import app_api, guard, page_api
 from panelctl.web.board import ShownBoard
-from panelctl.web.feed import Feed
+from panelctl.web.timeline import Timeline
 
 _STATIC = Path(__file__).with_name("static")
 _SHUTDOWN_SECONDS = 0.1  # an open page never finishes its request
@@ -22,12 +22,12 @@ _SHUTDOWN_SECONDS = 0.1  # an open page never finishes its request
 @contextmanager
 def serving(platform: Platform, board: ShownBoard | None = None, port: int = 0) -> Iterator[str]:
     """Yields the page's address. Port 0 takes a free one."""
-    feed = Feed(platform, board)
+    timeline = Timeline(platform, board.console if board else None)
     application = guard.guarded_application()
     application.add_routes(app_api.routes(AppRegistry(platform.policy, platform.exchange.add)))
-    application.add_routes(page_api.routes(platform, board, feed))
+    application.add_routes(page_api.routes(platform, board, timeline))
     application.add_routes([web.get("/", _index), web.static("/static", _STATIC)])
-    with _listen(port) as listener, feed.recording():
+    with _listen(port) as listener, timeline.recording():
         runner = platform.run(_start(application, listener))
         try:
             yield f"http://{LOOPBACK}:{listener.getsockname()[1]}/"

@@ -4,81 +4,116 @@
 import { AppSession } from "./app_session.js";
 import { Chat } from "./chat.js";
 import { byId } from "./dom.js";
+import { post } from "./server.js";
 import { runThemeTool, THEME_TOOL } from "./theme_tool.js";
 
 export class AppChat {
-  #chat = new Chat(byId("app-chat"), {
-    ask: (text) => this.#ask(text).catch((error) => this.#fail(error.message)),
+  view = new Chat(byId("app-chat"), {
+    ask: (text) => this.#ask(text),
     cancel: () => this.#cancel(),
   });
   #session = null;
   #turn = null;
-  #onProof;
+  #turnCount = 0;
+  #onCall;
 
-  constructor(onProof) {
-    this.#onProof = onProof;
+  constructor(onCall) {
+    this.#onCall = onCall;
   }
 
-  async #ask(text) {
+  async #ask(question) {
     const inputId = crypto.randomUUID();
-    this.#turn = { inputId, respId: null, cancelled: false, calls: new Set() };
-    this.#chat.question(text);
-    if (!this.#session) {
-      this.#session = new AppSession(
-        (command, result) => this.#take(command, result),
-        () => this.#fail("the connection was lost"),
-      );
-      await this.#session.open([THEME_TOOL]);
+    const contents = [{ type: "text", text: question }];
+    this.#session ??= await this.#openSession();
+    try {
+      await this.#session.control("inputSend", { inputId, contents, outputModalities: ["text"] });
+    } catch (error) {
+      this.#closeSession();
+      throw error;
     }
-    const contents = [{ type: "text", text }];
-    this.#control("inputSend", { inputId, contents, outputModalities: ["text"] });
+    this.#turnCount += 1;
+    this.#turn = { number: this.#turnCount, question, phase: "replying", parts: {}, inputId };
+    this.view.show([this.#turn]);
   }
 
   #cancel() {
     const turn = this.#turn;
     if (!turn) return;
-    turn.cancelled = true;
+    turn.phase = "cancelling";
     if (turn.respId) this.#control("respCancel", { respId: turn.respId });
+    this.view.show([turn]);
   }
 
   #take(command, result) {
     const turn = this.#turn;
-    if (command === "respCreated" && result.inputId === turn?.inputId) {
+    if (!turn) return;
+    if (command === "respCreated" && result.inputId === turn.inputId) {
       turn.respId = result.respId;
-      if (turn.cancelled) this.#cancel(); // only now is there an id to cancel it by
+      if (turn.phase === "cancelling") this.#cancel(); // only now is there an id to cancel it by
     }
-    if (result.respId !== turn?.respId) return;
+    if (result.respId !== turn.respId) return;
     if (command === "respDone") {
-      this.#turn = null;
-      this.#chat.finish(turn.cancelled ? "cancelled" : result.status, result.reason);
-    } else if (!turn.cancelled) {
-      if (command === "respTextDelta") this.#chat.delta(result.contentIndex, result.delta);
-      if (command === "respTextDone") this.#chat.text(result.contentIndex, result.text);
+      this.#end(result.status, result.reason);
+    } else if (turn.phase === "replying") {
       if (command === "toolCallExecute") this.#execute(result);
+      if (command === "respTextDelta") this.#segment(result).text += result.delta;
+      if (command === "respTextDone") this.#segment(result).text = result.text;
+      this.view.show([turn]);
     }
   }
 
-  #execute(call) {
-    const { respId, toolCallId, executionToken, name } = call;
-    if (this.#turn.calls.has(toolCallId) || Date.now() >= call.expiresAt) return;
-    this.#turn.calls.add(toolCallId);
-    const { status, result, proof } = runThemeTool(name, call.arguments);
-    this.#chat.tool({ name, status, proof });
-    this.#onProof(toolCallId, proof);
+  #segment({ contentIndex }) {
+    return (this.#turn.parts[`text ${contentIndex}`] ??= { kind: "text", text: "" });
+  }
+
+  #execute({ respId, toolCallId, executionToken, expiresAt, name, arguments: callArguments }) {
+    const key = `call ${toolCallId}`;
+    if (key in this.#turn.parts || Date.now() >= expiresAt) return;
+    const { status, result, proof } = runThemeTool(name, callArguments);
+    const call = { kind: "call", id: toolCallId, name, status, reason: result.reason, proof };
+    this.#turn.parts[key] = call;
+    this.#onCall(call);
     this.#control("toolCallSubmit", { respId, toolCallId, executionToken, status, result });
+  }
+
+  #end(status, reason) {
+    const turn = this.#turn;
+    if (!turn) return;
+    this.#turn = null;
+    const wasCancelled = turn.phase === "cancelling";
+    Object.assign(turn, { phase: "ended", status: wasCancelled ? "cancelled" : status, reason });
+    this.view.show([turn]);
+    this.#checkClaims(turn);
+  }
+
+  async #checkClaims(turn) {
+    const parts = Object.values(turn.parts);
+    if (parts.some((part) => part.kind === "call")) return;
+    const text = parts.map((part) => part.text).join("\n");
+    const { warning } = await post("/page/claims", { text }).catch(() => ({}));
+    if (warning) this.view.show([{ ...turn, warning }]);
   }
 
   #control(command, controlArguments) {
     const turn = this.#turn;
-    this.#session?.control(command, controlArguments).catch((error) => {
-      if (turn === this.#turn) this.#fail(error.message);
+    this.#session.control(command, controlArguments).catch(() => {
+      if (turn === this.#turn) this.#closeSession();
     });
   }
 
+  async #openSession() {
+    const session = new AppSession(
+      (command, result) => this.#take(command, result),
+      () => this.#closeSession(),
+    );
+    await session.open([THEME_TOOL]);
+    return session;
+  }
+
   /** The next question starts afresh, on a new endpoint. */
-  #fail(reason) {
+  #closeSession() {
     this.#session?.close();
-    if (this.#turn) this.#chat.finish("failed", reason);
-    this.#session = this.#turn = null;
+    this.#session = null;
+    this.#end("failed", "connectionLost");
   }
 }

@@ -1,10 +1,11 @@
 // A client of the app API: one endpoint, its socket, and one session.
 
+import { explain } from "./reasons.js";
 import { listen, post } from "./server.js";
 
 const API = "/api/v1/im/interaction";
 const SOCKET = "/api/v1/system/common/websocket/connect";
-const RESULT_MILLISECONDS = 10_000;
+const CLOSED = "The connection to panelctl serve was lost.";
 
 export class AppSession {
   #login = { token: crypto.randomUUID() };
@@ -27,7 +28,10 @@ export class AppSession {
     this.#endpointId = endpointId;
     const query = new URLSearchParams({ endpointId, ...this.#login });
     this.#socket = listen(`${SOCKET}?${query}`, (delivery) => this.#take(delivery));
-    this.#socket.addEventListener("close", this.#onClose);
+    this.#socket.addEventListener("close", () => {
+      for (const { reject } of this.#awaitedResults.values()) reject(new Error(CLOSED));
+      this.#onClose();
+    });
     const { sessionId } = await this.#command("interaction.open", {
       purpose: "aiConversation",
       transport: "none",
@@ -40,7 +44,7 @@ export class AppSession {
   }
 
   close() {
-    this.#socket?.removeEventListener("close", this.#onClose);
+    this.#onMessage = this.#onClose = () => {};
     this.#socket?.close();
   }
 
@@ -52,12 +56,11 @@ export class AppSession {
   async #command(method, params) {
     const msgToken = crypto.randomUUID();
     const result = await new Promise((resolve, reject) => {
-      this.#awaitedResults.set(msgToken, resolve);
-      setTimeout(() => reject(new Error(`${method} got no result`)), RESULT_MILLISECONDS);
+      this.#awaitedResults.set(msgToken, { resolve, reject });
       const command = { msgToken, method, sessionId: this.#sessionId, params };
       this.#post("commands", { command }).catch(reject);
     }).finally(() => this.#awaitedResults.delete(msgToken));
-    if (result.code !== 200) throw new Error(result.data.reason);
+    if (result.code !== 200) throw new Error(explain(result.data.reason));
     return result;
   }
 
@@ -65,7 +68,7 @@ export class AppSession {
     // A lost acknowledgement costs only a repeat, which the mark below drops.
     this.#post("events/ack", { deliveryIds: [deliveryId] }).catch(() => {});
     if (event.method === "interaction.result") {
-      this.#awaitedResults.get(event.msgToken)?.(event);
+      this.#awaitedResults.get(event.msgToken)?.resolve(event);
     } else if (event.sessionId === this.#sessionId && event.messageSeq > this.#sequence) {
       this.#sequence = event.messageSeq;
       this.#onMessage(event.data.command, event.data.result);

@@ -1,98 +1,120 @@
 // The view of one conversation. The board has one, and the page as an app has another.
 
-import { badge, byId, element, followingEnd, statusBadge } from "./dom.js";
+import { byId, element, onSingleClick, setChildren, setText } from "./dom.js";
+import { Scroller } from "./scroller.js";
+import { turnLines } from "./turn.js";
+
+const TURNS_KEPT = 100; // as many as the server keeps
+const CANCELLABLE_PHASES = ["waiting", "asked", "replying"];
+const STILL_OPEN = "A question is still open. Wait for its reply, or cancel it.";
 
 export class Chat {
+  #endpoint;
   #root;
-  #log;
   #form;
-  #segments = new Map();
-  #busy = false;
+  #scroller;
+  #turns = new Map(); // each one's element, by its number
+  #openTurns = new Set();
+  #isSending = false;
+  #isEndpointBusy = false;
 
-  /** `endpoint` has `ask(text)` and `cancel()`. */
+  /** `endpoint` has `cancel()`, and `ask(text)`, which rejects unless the question is taken. */
   constructor(root, endpoint) {
     root.append(byId("chat").content.cloneNode(true));
+    this.#endpoint = endpoint;
     this.#root = root;
-    this.#log = root.querySelector(".log");
     this.#form = root.querySelector("form");
-    const { question, cancel } = this.#form.elements;
-    const ask = (text) => this.#busy || endpoint.ask(text);
+    this.#scroller = new Scroller(this.#part("log"));
+    setText(this.#part("intro"), root.dataset.intro);
 
-    this.#form.addEventListener("submit", (event) => {
+    const { question, cancel } = this.#form.elements;
+    this.#form.addEventListener("submit", async (event) => {
       event.preventDefault();
-      if (this.#busy || !question.value.trim()) return;
-      ask(question.value);
-      question.value = "";
+      const text = question.value;
+      if (text.trim() && (await this.#ask(text)) && question.value === text) question.value = "";
     });
-    for (const suggestion of root.querySelectorAll(".suggestions button")) {
-      suggestion.addEventListener("click", () => ask(suggestion.value));
+    for (const prompt of root.querySelectorAll(".prompts button")) {
+      onSingleClick(prompt, () => this.#ask(prompt.value));
     }
     cancel.addEventListener("click", () => endpoint.cancel());
     this.#form.addEventListener("keydown", ({ key, isComposing }) => {
       if (key === "Escape" && !isComposing) endpoint.cancel();
     });
-    this.clear();
-  }
-
-  get busy() {
-    return this.#busy;
-  }
-
-  set enabled(enabled) {
-    this.#form.querySelector("fieldset").disabled = !enabled;
+    question.addEventListener("input", () => this.showRefusal(""));
+    this.#showControls();
   }
 
   clear() {
-    this.#log.replaceChildren(element("p", "intro muted", this.#root.dataset.intro));
-    this.#setBusy(false);
+    for (const view of this.#turns.values()) view.remove();
+    this.#turns.clear();
+    this.#openTurns.clear();
   }
 
-  question(text) {
-    this.#segments.clear();
-    this.#setBusy(true);
-    this.#add(element("p", "bubble question", text));
-    this.#log.scrollTop = this.#log.scrollHeight;
+  /** Takes the turns that are new or have changed. An endpoint may be busy with an unseen one. */
+  show(turns, isEndpointBusy = false) {
+    this.#isEndpointBusy = isEndpointBusy;
+    this.#scroller.follow(() => {
+      for (const turn of turns) this.#showTurn(turn);
+      this.#dropOldTurns();
+    });
+    if (turns.length && !this.#openTurns.size) this.showRefusal("");
+    this.#showControls();
   }
 
-  delta(index, text) {
-    followingEnd(this.#log, () => this.#segment(index).append(text));
+  showRefusal(text) {
+    setText(this.#part("refusal"), text);
+    this.#showControls();
   }
 
-  text(index, text) {
-    followingEnd(this.#log, () => this.#segment(index).replaceChildren(text));
-  }
-
-  tool({ name, status, proof }) {
-    const badges = [statusBadge(status), ...(proof ? [badge(`proof: ${proof}`)] : [])];
-    this.#add(element("p", "tool", element("code", "", name), ...badges));
-  }
-
-  note(text) {
-    this.#add(element("p", "note muted", text));
-  }
-
-  finish(status, reason) {
-    if (status === "cancelled") this.note("Cancelled.");
-    else if (status !== "completed") this.#add(element("p", "problem", `No reply: ${reason}`));
-    this.#setBusy(false);
-  }
-
-  #segment(index) {
-    if (!this.#segments.has(index)) {
-      this.#segments.set(index, this.#log.appendChild(element("p", "bubble reply")));
+  /** Resolves to whether the question was taken. */
+  async #ask(text) {
+    if (this.#isSending) return false;
+    this.#isSending = true;
+    this.showRefusal("");
+    try {
+      if (this.#openTurns.size) throw new Error(STILL_OPEN);
+      await this.#endpoint.ask(text);
+      this.#scroller.toEnd();
+      return true;
+    } catch (error) {
+      this.showRefusal(`Not sent. ${error.message}`);
+      return false;
+    } finally {
+      this.#isSending = false;
+      this.#showControls();
     }
-    return this.#segments.get(index);
   }
 
-  #add(line) {
-    followingEnd(this.#log, () => this.#log.append(line));
+  #showTurn(turn) {
+    if (!this.#turns.has(turn.number)) {
+      this.#turns.set(turn.number, this.#part("log").appendChild(element("div", "turn")));
+    }
+    setChildren(this.#turns.get(turn.number), turnLines(turn));
+    if (CANCELLABLE_PHASES.includes(turn.phase)) this.#openTurns.add(turn.number);
+    else this.#openTurns.delete(turn.number);
+  }
+
+  #dropOldTurns() {
+    for (const number of [...this.#turns.keys()].slice(0, -TURNS_KEPT)) {
+      this.#turns.get(number).remove();
+      this.#turns.delete(number);
+    }
+    const [first = 1] = this.#turns.keys();
+    setText(this.#part("dropped"), first > 1 ? `Earlier turns dropped: ${first - 1}.` : "");
   }
 
   // A button that is really disabled would drop the keyboard's focus.
-  #setBusy(busy) {
-    this.#busy = busy;
+  #showControls() {
+    const isOpen = this.#openTurns.size > 0;
+    // A refusal may be about a question that the board took before serve started.
+    const canCancel = isOpen || this.#isEndpointBusy || this.#part("refusal").hasChildNodes();
     for (const button of this.#form.querySelectorAll("button")) {
-      button.ariaDisabled = String(button.name === "cancel" ? !busy : busy);
+      const isOff = button.name === "cancel" ? !canCancel : isOpen || this.#isSending;
+      button.ariaDisabled = String(isOff);
     }
+  }
+
+  #part(className) {
+    return this.#root.querySelector(`.${className}`);
   }
 }

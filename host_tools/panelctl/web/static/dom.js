@@ -1,7 +1,10 @@
 // Builds the page's elements. A string always becomes a text node, and never markup.
 
-const NEAR_THE_END_PIXELS = 40;
-const TONES = { succeeded: "good", failed: "bad", unknown: "doubtful" };
+const STATUS_TONES = new Map([
+  ["succeeded", "good"],
+  ["failed", "bad"],
+  ["unknown", "doubtful"],
+]);
 
 export const byId = (id) => document.getElementById(id);
 
@@ -14,9 +17,9 @@ export function element(tag, className, ...children) {
 
 export const badge = (text, tone = "") => element("span", `badge ${tone}`, text);
 
-export const statusBadge = (status) => badge(status, TONES[status]);
+export const statusBadge = (status) => badge(status, STATUS_TONES.get(status));
 
-export function setBadge(target, text, tone) {
+export function setBadge(target, text, tone = "") {
   target.className = `badge ${tone}`;
   setText(target, text);
 }
@@ -26,9 +29,22 @@ export function setText(target, text) {
   if (target.textContent !== text) target.textContent = text;
 }
 
-/** Makes a change to a list, and follows its end unless the reader has scrolled away. */
-export function followingEnd(list, change) {
-  const wasAtEnd = list.scrollHeight - list.scrollTop - list.clientHeight < NEAR_THE_END_PIXELS;
-  change();
-  if (wasAtEnd) list.scrollTop = list.scrollHeight;
+/** Leaves an unchanged child in place, with any text that is selected in it. */
+export function setChildren(target, children) {
+  for (const extra of [...target.children].slice(children.length)) extra.remove();
+  children.forEach((child, index) => {
+    const old = target.children[index];
+    if (!old) target.append(child);
+    else if (!old.isEqualNode(child)) old.replaceWith(child);
+  });
+}
+
+/** A double click acts once. A click made with the keyboard has a `detail` of 0. */
+export function onSingleClick(target, act) {
+  target.addEventListener("click", (event) => event.detail > 1 || act(event));
+}
+
+/** A peer under development may put any JSON in any field. */
+export function printed(value) {
+  return typeof value === "string" ? value : (JSON.stringify(value) ?? "");
 }

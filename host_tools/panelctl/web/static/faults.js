@@ -1,40 +1,40 @@
-// The switches that break the network and the panel.
+// The switches that break the network and the panel. They show the server's state, not the clicks.
 
 import { byId, setText } from "./dom.js";
-import { post } from "./server.js";
+import { blindSpots, isUnseen } from "./proof.js";
 
 const NEEDS_VIRTUAL = "Only a virtual board's panel can be broken from here.";
+const NO_SERVER = "Not known until serve is back.";
 
 export class Faults {
-  #shown = new Map();
+  #requestsUnderWay = 0;
 
-  constructor(report) {
+  constructor(send) {
     for (const part of ["network", "panel"]) {
-      byId(part).addEventListener("change", ({ target }) => {
-        report(post(`/page/${part}`, { fault: target.value }));
+      byId(part).addEventListener("change", async ({ target }) => {
+        this.#requestsUnderWay += 1;
+        await send(`/page/${part}`, { fault: target.value });
+        this.#requestsUnderWay -= 1;
       });
     }
-    byId("cut").addEventListener("click", () => report(post("/page/cut")));
-    byId("brownout").addEventListener("click", () => {
-      report(post("/page/panel", { fault: "brownout" }));
-    });
+    byId("cut").addEventListener("click", () => send("/page/cut"));
+    byId("brownout").addEventListener("click", () => send("/page/panel", { fault: "brownout" }));
   }
 
+  /** `state` is null while the server does not answer. */
   show(state) {
-    this.#showSwitch("network", state.network_fault);
-    this.#showSwitch("panel", state.board?.panel_fault ?? null);
+    if (state && this.#requestsUnderWay) return; // this update may be older than the click
+    const { panel_fault: fault, proof } = state?.board ?? {};
+    showSwitch(byId("network"), state?.network_fault, NO_SERVER);
+    showSwitch(byId("panel"), fault, state ? NEEDS_VIRTUAL : NO_SERVER);
+    setText(byId("blind-spots"), fault ? blindSpots(proof) : "");
+    byId("blind-spots").classList.toggle("doubtful", isUnseen({ proof, fault }));
   }
+}
 
-  #showSwitch(part, fault) {
-    if (this.#shown.get(part) === fault) return; // or an update could undo a click under way
-    this.#shown.set(part, fault);
-    const group = byId(part);
-    let hint = fault ?? NEEDS_VIRTUAL;
-    for (const choice of group.querySelectorAll("input")) {
-      choice.checked = choice.value === fault;
-      if (choice.checked) hint = choice.dataset.hint;
-    }
-    group.disabled = fault === null;
-    setText(group.querySelector(".hint"), hint);
-  }
+function showSwitch(group, fault, whyDisabled) {
+  for (const choice of group.querySelectorAll("input")) choice.checked = choice.value === fault;
+  group.disabled = !fault;
+  const hint = fault ? (group.querySelector(":checked")?.dataset.hint ?? fault) : whyDisabled;
+  setText(group.querySelector(".hint"), hint);
 }

@@ -1,57 +1,69 @@
 // Wires the page's parts to the server's feed.
 
 import { AppChat } from "./app_chat.js";
-import { BoardChat } from "./board_chat.js";
+import { Chat } from "./chat.js";
 import { byId, setBadge, setText } from "./dom.js";
 import { Faults } from "./faults.js";
 import { Panel } from "./panel.js";
-import { listen } from "./server.js";
+import { followFeed, post } from "./server.js";
 import { Timeline } from "./timeline.js";
 
-const RECONNECT_MILLISECONDS = 1000;
+const NO_SERVER =
+  "panelctl serve is not answering, so nothing here is live. " +
+  "The page keeps what you type, and goes on when serve is back.";
 
-const panel = new Panel(report);
-const faults = new Faults(report);
+const panel = new Panel(send);
+const faults = new Faults(send);
 const timeline = new Timeline();
-const boardChat = new BoardChat(report);
-new AppChat((callId, proof) => timeline.showProof(callId, proof));
+const boardChat = new Chat(byId("board-chat"), {
+  ask: (text) => post("/page/ask", { text }),
+  cancel: () => send("/page/cancel"),
+});
+const appChat = new AppChat((call) => timeline.showCall(call));
+let wasReachable = false;
 
-/** Shows why a request failed, until the next one succeeds. */
-async function report(request) {
-  setText(byId("alert"), await request.then(() => "", (error) => error.message));
+/** Posts, and shows why that failed until the next request succeeds. */
+async function send(path, body) {
+  const problem = await post(path, body).then(() => "", (error) => error.message);
+  setText(byId("alert"), problem);
 }
 
-function chooseEndpoint(chosen) {
-  for (const choice of byId("endpoint").querySelectorAll("input")) {
-    choice.checked = choice.value === chosen;
-    byId(`${choice.value}-chat`).hidden = !choice.checked;
+function forgetFailedRequests() {
+  setText(byId("alert"), "");
+  boardChat.showRefusal("");
+  appChat.view.showRefusal("");
+}
+
+function onRestart(state) {
+  timeline.clear();
+  boardChat.clear();
+  if (!state.board) byId("as-app").checked = true;
+}
+
+function onUpdate({ lines, turns, state }) {
+  const isReachable = state.board?.state !== "unplugged";
+  if (isReachable && !wasReachable) forgetFailedRequests();
+  wasReachable = isReachable;
+  const responder = state.model ? `the model ${state.model}` : "a few rules, not a model";
+  setText(byId("responder"), `A local stand-in for the platform. Replies come from ${responder}.`);
+  setText(byId("no-server"), "");
+  setBadge(byId("server"), `MQTT on port ${state.mqtt_port}`);
+  panel.show(state.board);
+  faults.show(state);
+  byId("through-board").disabled = !state.board;
+  boardChat.show(turns, state.board?.state === "busy");
+  timeline.show(lines, state.timeline);
+  for (const part of turns.flatMap((turn) => Object.values(turn.parts))) {
+    if (part.proof) timeline.showCall(part);
   }
 }
 
-function connect() {
-  let isFirstUpdate = true;
-  const socket = listen("/page/feed", ({ items, state }) => {
-    if (isFirstUpdate) {
-      // The feed begins by telling the recent past again.
-      timeline.clear();
-      boardChat.clear();
-      setText(byId("alert"), "");
-      if (!state.board) chooseEndpoint("app");
-      isFirstUpdate = false;
-    }
-    setBadge(byId("server"), `MQTT on port ${state.mqtt_port}`, "");
-    panel.show(state.board);
-    faults.show(state);
-    boardChat.show(state.board);
-    timeline.take(items);
-    for (const item of items) boardChat.take(item);
-  });
-  socket.addEventListener("close", () => {
-    setBadge(byId("server"), "Server stopped. Waiting for it", "bad");
-    setBadge(byId("state"), "Unknown", "");
-    setTimeout(connect, RECONNECT_MILLISECONDS);
-  });
+function onLoss() {
+  wasReachable = false;
+  setText(byId("no-server"), NO_SERVER);
+  setBadge(byId("server"), "No server", "bad");
+  panel.showUnknown();
+  faults.show(null);
 }
 
-byId("endpoint").addEventListener("change", ({ target }) => chooseEndpoint(target.value));
-connect();
+followFeed({ onRestart, onUpdate, onLoss });

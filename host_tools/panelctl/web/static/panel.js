@@ -1,41 +1,47 @@
 // The board's card: its picture, buttons and state.
 
-import { byId, element, setBadge, setText } from "./dom.js";
-import { post } from "./server.js";
+import { byId, element, onSingleClick, printed, setBadge, setText } from "./dom.js";
+import { Picture } from "./picture.js";
 
 const NO_BOARD = "No board is attached. Start serve with --virtual cyd, or with --port PORT.";
-const STATES = {
-  joining: ["Joining Wi-Fi", "doubtful"],
-  connecting: ["Connecting", "doubtful"],
-  opening: ["Starting a chat", "doubtful"],
-  ready: ["Ready", "good"],
-  busy: ["Replying", "good"],
-  lost: ["Not answering", "bad"],
-};
+const STATES = new Map([
+  ["joining", ["Joining Wi-Fi", "doubtful"]],
+  ["connecting", ["Connecting", "doubtful"]],
+  ["opening", ["Starting a chat", "doubtful"]],
+  ["ready", ["Ready", "good"]],
+  ["busy", ["Busy", "doubtful"]],
+  ["lost", ["Not answering", "bad"]],
+  ["unplugged", ["Unplugged", "bad"]],
+  // The phases of a busy board's turn
+  ["asked", ["Not acknowledged yet", "doubtful"]],
+  ["replying", ["Replying", "good"]],
+  ["cancelling", ["Cancelled", "doubtful"]],
+]);
 
 export class Panel {
-  #report;
+  #picture = new Picture();
+  #send;
 
-  constructor(report) {
-    this.#report = report;
+  constructor(send) {
+    this.#send = send;
   }
 
+  /** `board` is null if none is attached. */
   show(board) {
-    setBadge(byId("state"), ...(STATES[board?.state] ?? ["No board", ""]));
+    const state = (board?.state === "busy" && board.phase) || (board?.state ?? "No board");
+    setBadge(byId("state"), ...(STATES.get(state) ?? [state]));
     setText(byId("problem"), board?.problem ?? board?.panel_problem ?? "");
     for (const fact of byId("facts").querySelectorAll("dd")) {
-      setText(fact, String(board?.[fact.dataset.fact] ?? "–"));
+      setText(fact, printed(board?.[fact.dataset.fact] ?? "–"));
     }
-    this.#showPicture(board?.picture ?? { version: null, note: NO_BOARD });
+    this.#picture.show(board?.picture ?? { version: null, note: NO_BOARD });
     this.#showButtons(board?.buttons ?? 0);
   }
 
-  #showPicture({ version, note }) {
-    const picture = byId("picture");
-    const address = `/page/picture.png?version=${version}`;
-    picture.hidden = version === null;
-    if (!picture.hidden && picture.getAttribute("src") !== address) picture.src = address;
-    setText(byId("picture-note"), note);
+  showUnknown() {
+    setBadge(byId("state"), "Unknown");
+    setText(byId("problem"), "");
+    this.#picture.describe("The last that serve showed.", "Out of date");
   }
 
   #showButtons(count) {
@@ -43,7 +49,7 @@ export class Panel {
     const buttons = Array.from({ length: count }, (_, index) => {
       const number = index + 1;
       const button = element("button", "", `Button ${number}`);
-      button.addEventListener("click", () => this.#report(post("/page/press", { button: number })));
+      onSingleClick(button, () => this.#send("/page/press", { button: number }));
       return button;
     });
     byId("buttons").replaceChildren(...buttons);

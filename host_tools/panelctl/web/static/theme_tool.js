@@ -13,7 +13,7 @@ const MIDDLE_GREY = 128;
 /** Returns the `status` and `result` to submit, and the `proof` behind them. */
 export function runThemeTool(name, { theme, ...others }) {
   if (name !== THEME_TOOL.name || !THEMES.includes(theme) || Object.keys(others).length) {
-    return { status: "failed", result: { reason: "executionFailed" }, proof: "none" };
+    return { status: "failed", result: { reason: "executionFailed" } };
   }
   document.documentElement.dataset.theme = theme;
   const proof = "computed style";

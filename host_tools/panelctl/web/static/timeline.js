@@ -1,118 +1,72 @@
 // The exchange, one line a message, with the board's own events between them.
 
-import { badge, byId, element, followingEnd, statusBadge } from "./dom.js";
+import { byId, setChildren, setText } from "./dom.js";
+import { callBadges } from "./proof.js";
+import { Scroller } from "./scroller.js";
+import { timelineLine } from "./timeline_line.js";
 
-const LINES_KEPT = 600;
-const LONGEST_GAP_SECONDS = 1; // after that, the time of day says more
-const ARROWS = { up: ["↑", "to the platform"], down: ["↓", "from the platform"] };
-const BOARD_MARK = ["•", "on the board"];
-const BOARD_EVENTS = ["boot", "problem", "refused", "dropped", "error"];
+const GROUP_NAMES = { line: "lines", delta: "text deltas" };
+const KEY_STEPS = { ArrowUp: -1, ArrowDown: 1, Home: -Infinity, End: Infinity };
 
 export class Timeline {
   #list = byId("timeline");
+  #scroller = new Scroller(byId("exchange"));
   #lastTimes = new Map();
-  #proofs = new Map();
-  #boardIsBusy = false;
+  #calls = new Map();
+
+  constructor() {
+    byId("exchange").addEventListener("keydown", (event) => this.#moveFocus(event));
+    byId("show-deltas").addEventListener("change", () => this.#scroller.toEnd());
+  }
 
   clear() {
     this.#list.replaceChildren();
     this.#lastTimes.clear();
+    for (const group of Object.keys(GROUP_NAMES)) setText(byId(`dropped-${group}s`), "");
   }
 
-  take(items) {
-    followingEnd(this.#list, () => {
-      for (const item of items) this.#takeOne(item);
-      while (this.#list.children.length > LINES_KEPT) this.#list.firstChild.remove();
+  /** Takes the new lines, and keeps as many of each group as the server does. */
+  show(lines, { kept, dropped }) {
+    if (!lines.length) return;
+    this.#scroller.follow(() => {
+      for (const line of lines) this.#list.append(timelineLine(line, this.#gapBefore(line)));
+      for (const [group, name] of Object.entries(GROUP_NAMES)) {
+        for (const old of [...this.#list.getElementsByClassName(group)].slice(0, -kept)) old.remove();
+        const count = dropped[group];
+        setText(byId(`dropped-${group}s`), count ? `Earlier ${name} dropped: ${count}.` : "");
+      }
+      this.#showProofs();
     });
   }
 
-  /** The protocol carries no proof, so it comes from the endpoint, before or after the submit. */
-  showProof(callId, proof) {
-    this.#proofs.set(callId, proof);
-    for (const label of this.#list.querySelectorAll("[data-call]")) {
-      if (label.dataset.call === callId) label.textContent = `proof: ${proof}`;
+  /** The protocol carries no proof, so it comes from the endpoint, before or after the lines. */
+  showCall(call) {
+    this.#calls.set(call.id, call);
+    this.#scroller.follow(() => this.#showProofs());
+  }
+
+  #showProofs() {
+    for (const outcome of this.#list.querySelectorAll(".outcome")) {
+      const { call: id, status } = outcome.dataset;
+      if (this.#calls.has(id)) setChildren(outcome, callBadges({ ...this.#calls.get(id), status }));
     }
   }
 
-  #takeOne(item) {
-    const { kind, time, event } = item;
-    if (kind === "message") {
-      this.#addMessage(item);
-    } else if (kind === "violation") {
-      const labels = [badge("violation", "bad"), detail(item.problem)];
-      this.#add({ time, mark: ARROWS.up, source: item.endpoint, labels, content: item });
-    } else if (kind === "board" && event.event === "tool") {
-      this.showProof(event.id, event.proof);
-    } else if (kind === "board" && this.#isNews(event)) {
-      const labels = [name(event.event), detail(event.state ?? event.message ?? event.reason)];
-      this.#add({ time, mark: BOARD_MARK, source: "board", labels, content: event }, "board");
-    }
-  }
-
-  /** That a reply begins and ends is plain from its messages. */
-  #isNews({ event, state }) {
-    if (event !== "state") return BOARD_EVENTS.includes(event);
-    const wasBusy = this.#boardIsBusy;
-    this.#boardIsBusy = state === "busy";
-    return !this.#boardIsBusy && !(wasBusy && state === "ready");
-  }
-
-  #addMessage({ time, endpoint, direction, route, json }) {
-    const content = parse(json);
-    const wrapper = content.params ?? content.data ?? {};
-    const isWrapped = route === "app" && typeof wrapper.command === "string";
-    const method = isWrapped ? wrapper.command : printed(content.method ?? "(malformed)");
-    const body = (isWrapped ? (wrapper.arguments ?? wrapper.result) : wrapper) ?? {};
-    const labels = [name(method), ...this.#outcome(method, content.code, body)];
+  /** In seconds. A message is timed as it arrives, and may be listed after a later one. */
+  #gapBefore({ kind, endpoint, time }) {
+    if (kind !== "device" && kind !== "app") return Infinity;
     const gap = time - (this.#lastTimes.get(endpoint) ?? 0);
     this.#lastTimes.set(endpoint, time);
-    const source = route === "app" ? "app" : endpoint;
-    const line = { time, gap, mark: ARROWS[direction], source, labels, content };
-    this.#add(line, method === "respTextDelta" ? "delta" : direction);
+    return Math.max(gap, 0);
   }
 
-  #outcome(method, code, body) {
-    if (method === "toolCallSubmit") {
-      const proof = badge(`proof: ${this.#proofs.get(body.toolCallId) ?? "not reported"}`);
-      proof.dataset.call = printed(body.toolCallId);
-      return [statusBadge(printed(body.status)), proof];
-    }
-    if (method === "toolCallResult") return [statusBadge(body.state), detail(body.result)];
-    if ((code ?? 200) !== 200) return [badge(printed(code), "bad"), detail(body.reason)];
-    const asked = body.contents?.[0]?.text;
-    const answered = body.requestMethod ?? body.operation;
-    return [detail(asked ?? answered ?? body.text ?? body.delta ?? body.arguments ?? body.status)];
-  }
-
-  #add({ time, gap = Infinity, mark: [sign, meaning], source, labels, content }, className = "") {
-    const clock = new Date(time * 1000).toLocaleTimeString("en-GB");
-    const timing = gap < LONGEST_GAP_SECONDS ? `+${Math.round(gap * 1000)} ms` : clock;
-    const arrow = element("span", "arrow", sign);
-    Object.assign(arrow, { role: "img", ariaLabel: meaning });
-    const summary = element(
-      "summary",
-      "",
-      Object.assign(element("time", "muted", timing), { title: clock }),
-      arrow,
-      element("span", "labels", ...labels),
-      element("span", "source muted", source),
-    );
-    const json = element("pre", "", JSON.stringify(content, null, 2));
-    this.#list.append(element("li", className, element("details", "", summary, json)));
-  }
-}
-
-const name = (text) => element("code", "", text);
-
-const detail = (value) => element("span", "detail muted", printed(value));
-
-/** An endpoint under development may put any JSON in any field. */
-const printed = (value) => (typeof value === "string" ? value : (JSON.stringify(value) ?? ""));
-
-function parse(json) {
-  try {
-    return JSON.parse(json);
-  } catch {
-    return { unreadable: json };
+  /** The whole list is one tab stop. The first arrow key goes to its latest line. */
+  #moveFocus(event) {
+    const step = KEY_STEPS[event.key];
+    if (!step) return;
+    event.preventDefault();
+    const lines = [...this.#list.querySelectorAll("summary")].filter((line) => line.checkVisibility());
+    const from = lines.includes(event.target) ? lines.indexOf(event.target) : lines.length;
+    lines[Math.min(Math.max(from + step, 0), lines.length - 1)]?.focus();
   }
 }

@@ -1,0 +1,37 @@
+// The picture of the panel.
+
+import { byId, setText } from "./dom.js";
+
+const TALLEST_PIXELS = 320;
+
+export class Picture {
+  #image = byId("picture");
+
+  constructor() {
+    this.#image.addEventListener("load", () => this.#fit());
+    this.#image.addEventListener("error", () => this.#image.removeAttribute("src")); // to try again
+    addEventListener("resize", () => this.#fit());
+  }
+
+  show({ version, note, mark }) {
+    const address = `/page/picture.png?version=${version}`;
+    this.#image.hidden = version === null;
+    if (version !== null && this.#image.getAttribute("src") !== address) this.#image.src = address;
+    this.describe(note, mark);
+  }
+
+  describe(note, mark) {
+    setText(byId("picture-note"), note);
+    setText(byId("picture-mark"), mark ?? "");
+  }
+
+  /** Enlarges by a whole number of the screen's pixels: any other scale blurs or is uneven. */
+  #fit() {
+    const { naturalWidth, naturalHeight, style } = this.#image;
+    if (!naturalWidth) return;
+    const fit = Math.min(byId("glass").clientWidth / naturalWidth, TALLEST_PIXELS / naturalHeight);
+    const room = fit * devicePixelRatio;
+    style.width = `${(naturalWidth * (Math.floor(room) || room)) / devicePixelRatio}px`;
+    style.imageRendering = room < 1 ? "auto" : "pixelated";
+  }
+}

@@ -1,0 +1,37 @@
+// The lines that show one turn: its question, its reply's parts, and how it stands.
+
+import { element } from "./dom.js";
+import { callBadges, proofNotice } from "./proof.js";
+import { explain } from "./reasons.js";
+
+const PHASE_NOTES = {
+  waiting: "Waiting on the board, until it can send this.",
+  asked: "Not acknowledged yet.",
+  replying: "Replying…",
+  cancelling: "Cancelled here. The platform has not acknowledged that yet.",
+};
+
+/** A turn is as `Turn` in turns.py. */
+export function turnLines(turn) {
+  const question = element("p", "bubble question", turn.question ?? "(asked on the board)");
+  const warnings = turn.warning ? [element("p", "warning doubtful", turn.warning)] : [];
+  return [question, ...Object.values(turn.parts).map(partLine), ...warnings, ...ending(turn)];
+}
+
+function partLine(part) {
+  if (part.kind === "text") return element("p", "bubble reply", part.text);
+  if (part.kind === "media") return note(`Attached: ${part.text}`);
+  const line = element("p", "tool", element("code", "", part.name), ...callBadges(part));
+  const sentence = part.status === "succeeded" ? proofNotice(part) : explain(part.reason, part.status);
+  if (sentence) line.append(element("span", "why muted", sentence));
+  return line;
+}
+
+function ending({ phase, status, reason, parts }) {
+  if (phase !== "ended") return [element("p", "progress muted", PHASE_NOTES[phase])];
+  if (status === "completed") return Object.keys(parts).length ? [] : [note("The reply was empty.")];
+  if (status === "cancelled") return [note("Cancelled.")];
+  return [element("p", "problem", `Failed. ${explain(reason)}`)];
+}
+
+const note = (text) => element("p", "note muted", text);

@@ -1,0 +1,95 @@
+"""The lines of the page's timeline: messages, violations and the board's own events."""
+
+import heapq
+import json
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from itertools import takewhile
+from typing import TypeVar
+
+from panelctl.cloud.envelope import Message
+from panelctl.cloud.exchange import Entry, Violation, part_of
+from panelctl.cloud.platform import Platform
+from panelctl.device.console import BoardConsole, Event
+from panelctl.journal import Journal
+
+Happening = TypeVar("Happening")
+
+LINES_KEPT = 600  # and as many text deltas, which the page hides unless they are asked for
+_BOARD_EVENTS = ("boot", "problem", "refused", "dropped", "error", "disconnected", "reconnected")
+
+
+class Timeline:
+    """All of it but `recording` runs on the platform's loop."""
+
+    def __init__(self, platform: Platform, console: BoardConsole | None) -> None:
+        self.latest = 0  # lines are numbered from 1
+        self._platform = platform
+        self._console = console
+        self._lines: dict[str, deque[Message]] = {
+            group: deque(maxlen=LINES_KEPT) for group in ("line", "delta")
+        }
+        self._dropped = dict.fromkeys(self._lines, 0)
+        self._board_state: str | None = None
+
+    @contextmanager
+    def recording(self) -> Iterator[None]:
+        with ExitStack() as stack:
+            if self._console:
+                self._follow(stack, self._console.events, self._add_board_event)
+            self._follow(stack, self._platform.exchange, self._add_message)
+            self._follow(stack, self._platform.violations, self._add_violation)
+            yield
+
+    def since(self, number: int) -> list[Message]:
+        newest_first = heapq.merge(
+            *map(reversed, self._lines.values()), key=lambda line: -line["number"]
+        )
+        return list(takewhile(lambda line: line["number"] > number, newest_first))[::-1]
+
+    def describe(self) -> Message:
+        return {"kept": LINES_KEPT, "dropped": dict(self._dropped)}
+
+    def _follow(
+        self, stack: ExitStack, journal: Journal[Happening], add: Callable[[Happening], None]
+    ) -> None:
+        def listener(happening: Happening) -> None:
+            self._platform.loop.call_soon_threadsafe(add, happening)
+
+        journal.listeners.append(listener)
+        stack.callback(journal.listeners.remove, listener)
+        for earlier in journal.since():
+            listener(earlier)
+
+    def _add_message(self, entry: Entry) -> None:
+        is_delta = "respTextDelta" in (entry.method, part_of(entry, "data").get("command"))
+        self._add(
+            "app" if entry.route == "app" else "device",
+            entry.shown(),
+            group="delta" if is_delta else "line",
+            time=entry.time,
+            endpoint=entry.endpoint,
+            direction=entry.direction,
+        )
+
+    def _add_violation(self, violation: Violation) -> None:
+        self._add("violation", {"problem": violation.problem}, endpoint=violation.endpoint)
+
+    def _add_board_event(self, event: Event) -> None:
+        if event["event"] == "state":
+            before, self._board_state = self._board_state, event["state"]
+            # That a reply begins and ends is plain from its messages.
+            if event["state"] != "busy" and (before, event["state"]) != ("busy", "ready"):
+                self._add("board", event)
+        elif event["event"] in _BOARD_EVENTS:
+            self._add("board", event)
+
+    def _add(self, kind: str, content: Message, group: str = "line", **fields: object) -> None:
+        self.latest += 1
+        lines = self._lines[group]
+        self._dropped[group] += len(lines) == LINES_KEPT
+        line = {"number": self.latest, "kind": kind, "group": group, "time": time.time()}
+        # As text, so that a NaN in it spoils nothing else.
+        lines.append({**line, **fields, "json": json.dumps(content)})
