@@ -1,6 +1,7 @@
 """Adds a frontend tool that switches an LED. Copy it to the board as main.py.
 
-The real platform accepts only tools that it has reviewed, so ask the vendor first.
+The real platform accepts only tools that it has reviewed, so prefer an action, as in led/.
+The local one accepts this with: panelctl serve --tools examples/frontend_tool.toml
 """
 
 from machine import Pin

@@ -4,6 +4,7 @@ from typer import Argument, Option
 
 from panelctl import terminal
 from panelctl.cli.options import Port
+from panelctl.cloud.reply import THEME_TOOL
 from panelctl.device import ports
 from panelctl.device.console import BoardConsole, Event
 from panelctl.errors import PanelError, WaitTimeoutError
@@ -54,8 +55,9 @@ def _conclude(events: list[Event]) -> None:
     calls = [event for event in events if event["event"] == "tool"]
     actions = [event for event in events if event["event"] == "action"]
     for call in calls:
+        evidence = f" (theme {call['theme']}, proof {call['proof']})"
         terminal.say(
-            f"{call['name']}: {call['status']} (theme {call['theme']}, proof {call['proof']})",
+            f"{call['name']}: {call['status']}{evidence if call['name'] == THEME_TOOL else ''}",
             "dim",
         )
     for action in actions:

@@ -1,19 +1,13 @@
-"""What answers questions on the local platform. It is a few rules, and no language model."""
+"""What answers questions on the local platform. By default it is a few rules."""
 
 import asyncio
 import re
 from typing import Protocol
 
+from panelctl.cloud.intent import Intent, understand
 from panelctl.cloud.reply import THEME_TOOL, Outcome, Reply
 
-_THEMES = {
-    "dark": r"\b(?:dark|night)|深色|暗|黑|夜",
-    "light": r"\b(?:light|bright|day\b)|浅色|亮|白",
-}
-_NOT_WANTED = r"(?:\bfrom|\bnot|n't|\btoo|\binstead of|从|不要|别|太)\s*(?:the |use |用|换成)?$"
 _BY_ACTION = r"\baction\b|动作"
-_PHOTO = r"\bphoto|拍照"
-_STORY = r"\bstory\b|故事"
 _WORDS_PER_SECOND = 40
 
 _TEXTS = {  # English, Chinese
@@ -22,7 +16,11 @@ _TEXTS = {  # English, Chinese
     "failed": ("That did not work, and nothing was changed.", "没有成功，一切保持原样。"),
     "unknown": ("I could not confirm that. Please check the screen.", "无法确认结果，请查看屏幕。"),
     "photo": ("The photo is taken.", "拍照成功。"),
-    "help": (
+    "unclear": (
+        "I changed nothing. Do you want the dark theme, or the light one?",
+        "我没有做任何更改。你想要深色主题，还是浅色主题？",
+    ),
+    "other": (
         "I am a few rules, not a language model. Ask me for the dark or light theme, or a story.",
         "我只是几条规则，不是语言模型。可以让我切换深色或浅色主题，或者讲个故事。",
     ),
@@ -43,19 +41,7 @@ class Responder(Protocol):
 class RuleResponder:
     async def respond(self, reply: Reply) -> None:
         question = reply.question.text
-        theme = wanted_theme(question)
-        if theme and _says(_BY_ACTION, question):
-            outcome = await reply.call_action("device_action_send", "setTheme", {"theme": theme})
-            topic = _report(reply, outcome, theme)
-        elif theme:
-            topic = _report(reply, await reply.call_tool(THEME_TOOL, {"theme": theme}), theme)
-        elif _says(_PHOTO, question):
-            topic = _report(
-                reply, await reply.call_action("deviceTakePhoto", "takePhoto", {}), "photo"
-            )
-        else:
-            topic = "story" if _says(_STORY, question) else "help"
-            reply.feel("🙂")
+        topic = await _carry_out(understand(question), reply)
         text = _TEXTS[topic][_says(r"[\u4e00-\u9fff]", question)]
         for piece in re.findall(r"[!-~]+ ?|.{1,2}", text):
             reply.stream(piece)
@@ -63,19 +49,18 @@ class RuleResponder:
         reply.say(text)
 
 
-def wanted_theme(question: str) -> str | None:
-    """The theme named last. After "not", "too" or "from", the other one is meant."""
-    mentions = [
-        (match.start(), theme)
-        for theme, pattern in _THEMES.items()
-        for match in re.finditer(pattern, question, re.IGNORECASE)
-    ]
-    if not mentions:
-        return None
-    position, theme = max(mentions)
-    if _says(_NOT_WANTED, question[:position]):
-        return "light" if theme == "dark" else "dark"
-    return theme
+async def _carry_out(intent: Intent, reply: Reply) -> str:
+    """Returns what to say, as a key of _TEXTS."""
+    if intent == "photo":
+        outcome = await reply.call_action("deviceTakePhoto", "takePhoto", {})
+    elif intent not in ("dark", "light"):
+        reply.feel("🤔" if intent == "unclear" else "🙂")
+        return intent
+    elif _says(_BY_ACTION, reply.question.text):
+        outcome = await reply.call_action("device_action_send", "setTheme", {"theme": intent})
+    else:
+        outcome = await reply.call_tool(THEME_TOOL, {"theme": intent})
+    return _report(reply, outcome, intent)
 
 
 def _says(pattern: str, text: str) -> bool:

@@ -1,13 +1,14 @@
 """Reads tools.toml: the actions, properties and frontend tools that a product adds."""
 
 import json
+import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, FiniteFloat, StrictBool, StrictInt, model_validator
+from pydantic import BeforeValidator, Field, StrictBool, StrictInt, model_validator
 
 from panelctl.cloud.envelope import Message
 from panelctl.cloud.reply import THEME_TOOL
@@ -52,6 +53,15 @@ def setter_of(property_name: str) -> str:
     return f"set_{property_name}"
 
 
+def _finite(value: Any) -> Any:
+    if type(value) not in (int, float) or not -math.inf < value < math.inf:
+        raise ValueError("must be a number, without quotes")
+    return value
+
+
+_Limit = Annotated[int | float, BeforeValidator(_finite)]
+
+
 class _Entry(Table):
     kind: Annotated[Literal["action", "property", "frontend"], AnyCase]
     description: Annotated[Trimmed, Field(min_length=1)]
@@ -87,8 +97,8 @@ class _Value(Table):
     type: Annotated[Literal["boolean", "integer", "number", "string"], AnyCase]
     description: Trimmed = ""
     enum: Annotated[list[Any], Field(min_length=1)] | None = None
-    minimum: StrictInt | FiniteFloat | None = None
-    maximum: StrictInt | FiniteFloat | None = None
+    minimum: _Limit | None = None
+    maximum: _Limit | None = None
     maxLength: Annotated[StrictInt, Field(ge=1, le=LONGEST_STRING)] | None = None  # noqa: N815
     unit: Trimmed = ""
 

@@ -9,6 +9,7 @@ from panelctl.cloud.exchange import hide
 from panelctl.model.settings import KEY_VARIABLE, TIMEOUT_VARIABLE, ModelSettings
 
 _LONGEST_QUOTE = 200
+_BAD_KEY = r"(valid|incorrect) api.?key"  # some servers answer that with 400
 
 
 class ModelError(Exception):
@@ -61,7 +62,7 @@ def explain(error: openai.APIError, settings: ModelSettings) -> ModelError:
     def mentions(pattern: str) -> bool:
         return re.search(pattern, said.replace(name, ""), re.IGNORECASE) is not None
 
-    if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN) or mentions(r"api.?key"):
+    if status in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN) or mentions(_BAD_KEY):
         problem = "refused the key" if settings.key else "needs a key"  # it may quote part of it
         return ModelError(
             "modelKeyRefused", f"{settings.url} {problem}. Set {KEY_VARIABLE}, and start again."
@@ -77,7 +78,7 @@ def explain(error: openai.APIError, settings: ModelSettings) -> ModelError:
             "modelHasNoTools",
             f"{name} cannot call tools. Choose a --model that can. Its server said: {said}",
         )
-    if mentions(r"image|vision|multi-?modal"):
+    if mentions(r"\b(image|vision|multi-?modal)"):
         return ModelError(
             "modelCannotSee",
             f"{name} refused the image. Choose a --model that can see. Its server said: {said}",
