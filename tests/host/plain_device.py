@@ -10,7 +10,10 @@ from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 
 from panelctl.cloud.platform import LOOPBACK, send_at_once
+from panelctl.cloud.registry import Identity
 
+FIRST = Identity("P01", "dev1", "AAECAwQFBgcICQoLDA0ODxAREhM=")
+SECOND = Identity("0aB", "desk-clock_2", "ZXhhbXBsZS10ZXN0LWtleQ==")
 PATIENCE_SECONDS = 10
 THEME_TOOL = {"name": "set_local_display_theme", "interactionType": "action", "schemaRevision": 1}
 OFFER = {
@@ -20,7 +23,8 @@ OFFER = {
 }
 REPORT = {"revision": 1, "purposes": ["aiConversation"], "transports": ["none"], "features": []}
 CREATE = {"purpose": "aiConversation", "transport": "none", "tracks": []}
-ROUTES = ("signaling", "message", "action", "ntp")
+HEADS = {"ntp": "$ext", "upgrade": "$ota", "progress": "$ota"}
+ROUTES = ("signaling", "message", "action", "property", "service", *HEADS)
 MESSAGE_METHODS = ("inputSend", "toolCallSubmit")
 
 _serials = count(1)
@@ -63,7 +67,7 @@ class PlainDevice:
         self._client.loop_stop()
 
     def topic(self, direction, route):
-        return f"{'$ext' if route == 'ntp' else '$thing'}/{direction}/{route}/{self.identity.path}"
+        return f"{HEADS.get(route, '$thing')}/{direction}/{route}/{self.identity.path}"
 
     def subscribe(self, topic):
         self._client.subscribe(topic, 1)
@@ -102,6 +106,16 @@ class PlainDevice:
     def request(self, method, **params):
         route = "message" if method in MESSAGE_METHODS else "signaling"
         return self.exchange(route, self.envelope(method, params))
+
+    def tell(self, route, method, **params):
+        """A request in the thing model's envelope. Returns its answer."""
+        request = {"method": method, "msgToken": f"t{next(_serials)}", "params": params}
+        return self.exchange(route, request)
+
+    def has_nothing_on(self, route):
+        """Whether the platform has dealt with all that was sent, and said nothing there."""
+        self.tell("ntp", "getNtp")
+        return self._inboxes[route].empty()
 
     def is_quiet(self, route="message"):
         """Whether nothing comes before the answer to a request that is sent now."""

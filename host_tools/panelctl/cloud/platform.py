@@ -13,10 +13,11 @@ from paho.mqtt.client import Client, MQTTMessage
 from paho.mqtt.enums import CallbackAPIVersion
 
 from panelctl.cloud.broker import PLATFORM_USER, Broker
+from panelctl.cloud.binding import Binding
+from panelctl.cloud.policy import Policy
 from panelctl.cloud.device import Device
 from panelctl.cloud.exchange import Entry, Violation
 from panelctl.cloud.gate import Gate, NetworkFault
-from panelctl.cloud.policy import Policy
 from panelctl.cloud.registry import Identity
 from panelctl.errors import PanelError
 from panelctl.journal import Journal
@@ -44,6 +45,8 @@ class Platform:
         tls: ssl.SSLContext | None = None,
     ) -> None:
         self.policy = Policy()
+        self.has_signalling = True  # without it, AI requests get no answer at all
+        self.binding = Binding()
         self.devices: dict[str, Device] = {}
         self.exchange: Journal[Entry] = Journal()
         self.violations: Journal[Violation] = Journal()
@@ -161,16 +164,23 @@ class Platform:
 
     def _receive(self, entry: Entry) -> None:
         self.exchange.add(entry)
-        self.devices[entry.endpoint].receive(entry)
+        device = self.devices[entry.endpoint]
+        match entry.route, entry.method:
+            case "signaling" | "message", _ if not self.has_signalling:
+                pass
+            case "service", "appBindToken":
+                device.serve(entry, partial(self.binding.take_token, entry.endpoint), entry.method)
+            case _:
+                device.receive(entry)
 
     def _find(self, client_id: str) -> Identity | None:
         return self.devices[client_id].identity if client_id in self.devices else None
 
     def _logged_in(self, identity: Identity) -> None:
-        self.devices[identity.client_id].sessions.connection_changed()
+        self.devices[identity.client_id].logged_in()
 
     def _left(self, identity: Identity) -> None:
-        self.devices[identity.client_id].sessions.connection_lost()
+        self.devices[identity.client_id].left()
 
     def _complain(self, client_id: str, problem: str) -> None:
         self.violations.add(Violation(client_id, problem))

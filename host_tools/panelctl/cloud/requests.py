@@ -59,6 +59,11 @@ class SessionCreate(_Offer):
     transport: str
     tracks: list[Any]
 
+    @property
+    def selected_inputs(self) -> list[Modality]:
+        """The spec lists audio and video parts too, but the vendor's server takes none."""
+        return [kind for kind in self.input_modalities if kind not in ("audio", "video")]
+
 
 class SessionEnd(Params):
     reason: Literal["userStopped", "userHangup"]

@@ -2,21 +2,16 @@
 
 import json
 import time
-from contextlib import ExitStack
 from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
-from host.plain_device import OFFER, REPORT, THEME_TOOL, PlainDevice, signed, verdict
+from host.plain_device import FIRST, OFFER, REPORT, SECOND, THEME_TOOL, signed, verdict
 
 from panelctl.cloud import registry
 from panelctl.cloud.exchange import Entry
-from panelctl.cloud.registry import Identity
-from panelctl.testing.stage import Stage
 from support import eventually
 
-FIRST = Identity("P01", "dev1", "AAECAwQFBgcICQoLDA0ODxAREhM=")
-SECOND = Identity("0aB", "desk-clock_2", "ZXhhbXBsZS10ZXN0LWtleQ==")
 USER = "P01&dev1;12010126;abcde;2147483647"
 SHA256 = "fa8a08d2fbdd145a26df0fdef694c271ecfcaf37668b77c1e6507acdd0ccf3dd"
 OK = (200, None)
@@ -24,33 +19,6 @@ MALFORMED = (400, "invalidRequest")
 TEXT = {"type": "text", "text": "Hello"}
 IMAGE = {"type": "image", "contentRef": "upload-7", "mimeType": "image/png"}
 SYNC = {"endpointEpoch": 1, "lastEventSeq": 1, "lastMessageSeq": 0, "mediaRevision": 0}
-
-
-@pytest.fixture(scope="module")
-def stage():
-    with Stage([SECOND, FIRST]) as stage:
-        yield stage
-
-
-@pytest.fixture
-def connect(stage):
-    with ExitStack() as stack:
-
-        def connect(identity=FIRST, *login, **options):
-            device = PlainDevice(stage.port, identity, *login, **options)
-            stack.callback(device.close)
-            return device
-
-        yield connect
-    stage.restore()
-
-
-@pytest.fixture
-def device(connect):
-    """Logged in, with a session open."""
-    device = connect()
-    device.open_session()
-    return device
 
 
 def methods(events):

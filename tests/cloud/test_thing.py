@@ -1,0 +1,154 @@
+"""The thing model, binding, and a platform without AI signalling."""
+
+import asyncio
+
+import pytest
+from host.plain_device import OFFER, PATIENCE_SECONDS, REPORT, verdict
+
+from panelctl.cloud.thing_model import BUILT_IN, DataType, Property, ThingModel
+from panelctl.cloud.thing_values import fit_action, fit_control
+from panelctl.cloud.thing_wire import ThingError
+
+OWN_PROPERTIES = {
+    "on": Property("", DataType("bool")),
+    "label": Property("", DataType("string", maximum=4)),
+    "gain": Property("", DataType("float", minimum=-1.5, maximum=1.5)),
+    "battery": Property("", DataType("int"), read_only=True),
+}
+MODEL = ThingModel({**BUILT_IN.properties, **OWN_PROPERTIES}, BUILT_IN.actions)
+
+
+@pytest.fixture
+def thing(stage, device):
+    stage.policy.thing_model = MODEL
+    stage.device.thing.properties = {}
+    return stage.device.thing
+
+
+def begin(stage, work):
+    return asyncio.run_coroutine_threadsafe(work, stage.loop)
+
+
+@pytest.mark.parametrize(
+    ("name", "given", "sent"),
+    [
+        ("theme", 1, 1),
+        ("theme", "1", 1),
+        ("brightness", 250, 100),
+        ("brightness", -3, 0),
+        ("brightness", 40.0, 40),
+        ("on", True, 1),
+        ("on", "false", 0),
+        ("label", "abcdef", "abcd"),
+        ("label", "深色", "深"),
+        ("gain", -2, -1.5),
+    ],
+)
+def test_a_value_is_made_to_fit_silently(name, given, sent):
+    assert repr(fit_control(MODEL, {name: given, "unknown": 1})) == repr({name: sent})
+
+
+@pytest.mark.parametrize(
+    ("params", "code"),
+    [
+        ({"theme": 2}, 100015),
+        ({"theme": "dark"}, 100006),
+        ({"brightness": None}, 100006),
+        ({"label": 5}, 100006),
+        ({"battery": 5}, 100006),
+        ({}, 100006),
+    ],
+)
+def test_a_control_that_cannot_fit_fails_its_caller_and_is_not_sent(
+    stage, device, thing, params, code
+):
+    with pytest.raises(ThingError) as refusal:
+        stage.run(thing.control(params))
+    assert refusal.value.code == code
+    assert device.has_nothing_on("property")
+
+
+@pytest.mark.parametrize(("code", "stored"), [(200, {"brightness": 100}), (504, {})])
+def test_a_control_stores_what_was_asked_only_after_200(stage, device, thing, code, stored):
+    pending = begin(stage, thing.control({"brightness": 101}))
+    control = device.next("property")
+    assert (control["method"], control["params"]) == ("control", {"brightness": 100})
+    reply = {"method": "controlReply", "code": code, "data": {"brightness": 7}}
+    device.send("property", reply | {"msgToken": control["msgToken"]})
+    assert pending.result(PATIENCE_SECONDS)["code"] == code
+    assert thing.properties == stored
+
+
+def test_an_action_loses_undeclared_arguments(stage, device, thing):
+    pending = begin(stage, thing.invoke("setTheme", {"theme": 1, "speed": 3}))
+    action = device.next("action")
+    assert action.pop("params") == {"theme": 1}
+    device.send("action", action | {"method": "actionReply", "code": 200})
+    assert pending.result(PATIENCE_SECONDS)["code"] == 200
+
+
+@pytest.mark.parametrize(("name", "words"), [("setTheme", "needs theme"), ("dance", "no action")])
+def test_an_action_must_be_declared_and_complete(name, words):
+    with pytest.raises(ThingError, match=words):
+        fit_action(MODEL, name, {})
+
+
+def test_a_report_keeps_what_fits_and_is_refused_if_nothing_does(device, thing):
+    answer = device.tell("property", "report", theme="dark", brightness=70, colour=1)
+    assert answer == {"method": "reportReply", "msgToken": answer["msgToken"], "code": 200}
+    assert device.tell("property", "report", theme="dark")["code"] == 100006
+    assert thing.properties == {"brightness": 70}
+
+
+def test_a_request_chooses_whether_its_answer_has_words_or_comes_at_all(device, thing):
+    report = {"method": "report", "msgToken": "r", "params": {"theme": 1}}
+    assert device.exchange("property", report | {"sys": {"retMsg": True}})["msg"] == "success"
+    device.send("property", report | {"sys": {"noAsk": True}})
+    assert device.has_nothing_on("property")
+
+
+def test_report_info_is_stored_and_a_field_of_the_wrong_type_gets_no_answer(stage, device, thing):
+    answer = device.tell("property", "reportInfo", version="1.2.0", rssi=-60)
+    assert (answer["method"], answer["code"]) == ("reportInfoReply", 200)
+    device.send("property", {"method": "reportInfo", "params": {"version": "2", "rssi": "-60"}})
+    assert device.has_nothing_on("property")
+    assert thing.info == {"version": "1.2.0", "rssi": -60}
+    assert "rssi" in stage.violations.since()[-1].problem
+
+
+def test_an_app_binds_a_device_that_has_sent_its_token(stage, device):
+    binding, token = stage.binding, stage.binding.create_token()
+    with pytest.raises(ThingError, match="have sent"):
+        stage.call(binding.bind, stage.device, token)
+    answer = device.tell("service", "appBindToken", token=token)
+    assert (answer["method"], answer["code"]) == ("appBindToken", 200)
+    stage.call(binding.bind, stage.device, token, "77")
+    stage.call(binding.unbind, stage.device)
+    changes = [device.next("service") for _ in range(2)]
+    assert [(each["method"], each["params"]["projectID"]) for each in changes] == [
+        ("bindChange", "77"),
+        ("bindChange", "2"),
+    ]
+
+
+def test_an_unknown_or_expired_token_is_refused(stage, device, monkeypatch):
+    assert device.tell("service", "appBindToken", token="nonsense")["code"] == 100025
+    token = stage.binding.create_token()
+    monkeypatch.setattr(stage.binding, "token_seconds", 0)
+    assert device.tell("service", "appBindToken", token=token)["code"] == 100025
+
+
+def test_without_signalling_a_capability_report_gets_nothing_and_the_rest_works(stage, connect):
+    stage.has_signalling = False
+    device = connect()
+    device.send("signaling", device.envelope("capabilityReport", REPORT | OFFER))
+    assert device.has_nothing_on("signaling")
+    assert device.tell("property", "reportInfo", version="1")["code"] == 200
+
+
+@pytest.mark.parametrize("kind", ["audio", "video"])
+def test_audio_and_video_parts_are_refused_even_if_declared(connect, kind):
+    device = connect()
+    device.open_session(inputModalities=["text", kind])
+    part = {"type": kind, "contentRef": "artifact_1", "mimeType": f"{kind}/mp4"}
+    assert verdict(device.ask("", contents=[part])) == (422, "unsupportedCapability")
