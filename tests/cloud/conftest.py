@@ -1,9 +1,11 @@
 """One local platform for each test file, and plain devices to talk to it."""
 
-from contextlib import ExitStack
+import http.client
+from contextlib import ExitStack, closing
+from urllib.parse import urlsplit
 
 import pytest
-from host.plain_device import FIRST, SECOND, PlainDevice
+from host.plain_device import FIRST, PATIENCE_SECONDS, SECOND, PlainDevice
 
 from panelctl.testing.stage import Stage
 
@@ -34,3 +36,18 @@ def device(connect):
     device = connect()
     device.open_session()
     return device
+
+
+@pytest.fixture
+def fetch():
+    """Makes an HTTP request, and returns the response with its body unread."""
+    with ExitStack() as stack:
+
+        def fetch(url, method="GET", body=None, headers=None, tls=None):
+            kind = http.client.HTTPSConnection if tls else http.client.HTTPConnection
+            options = {"timeout": PATIENCE_SECONDS, **({"context": tls} if tls else {})}
+            connection = stack.enter_context(closing(kind(urlsplit(url).netloc, **options)))
+            connection.request(method, urlsplit(url).path, body, headers or {})
+            return stack.enter_context(connection.getresponse())
+
+        yield fetch

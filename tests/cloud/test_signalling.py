@@ -327,7 +327,8 @@ def test_a_session_that_was_never_lost_survives_a_sync(connect):
 @pytest.mark.parametrize(
     ("changes", "code"),
     [
-        ({"contents": [TEXT, IMAGE] * 8}, 200),
+        ({"contents": [TEXT] * 16}, 200),
+        ({"contents": [TEXT, IMAGE]}, 403),
         ({"contents": [TEXT] * 17}, 413),
         ({"contents": []}, 400),
         ({"contents": [TEXT | {"text": " "}]}, 400),

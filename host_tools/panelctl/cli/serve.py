@@ -9,7 +9,9 @@ from typing import Annotated
 
 from typer import Option
 
-from panelctl import paths, terminal
+from panelctl import paths, terminal, user_files
+from panelctl.cli import model_options
+from panelctl.cli.model_options import ModelName, ModelUrl, PromptFile, ToolsFile
 from panelctl.cli.options import DEFAULT_CONFIG
 from panelctl.cloud import registry
 from panelctl.cloud.platform import LOOPBACK, Platform
@@ -48,12 +50,23 @@ def command(
     config: Annotated[
         Path | None, Option(help="Let this device in. By default ./device.toml.")
     ] = None,
+    main: Annotated[
+        Path | None, Option(help="Run this program on the virtual board, as its main.py.")
+    ] = None,
+    model: ModelName = None,
+    model_url: ModelUrl = None,
+    prompt: PromptFile = None,
+    tools: ToolsFile = None,
 ) -> None:
     """Run the local platform and its live page until Ctrl-C."""
     from panelctl.web.server import serving  # aiohttp would slow the start of every command
 
     if virtual is not None and port is not None:
         raise PanelError("The page shows one board. Give --virtual or --port, and not both.")
+    if main and virtual is None:
+        raise PanelError("--main is for a virtual board. Add --virtual cyd, or flash it instead.")
+    files = {"main.py": user_files.read_bytes(main)} if main else {}
+    answering = model_options.read(model, model_url, prompt, tools)
     description = None if virtual is None else boards.load(virtual)
     host, mqtt_port = _split_address(listen, mqtt_port)
     config = config or (DEFAULT_CONFIG if DEFAULT_CONFIG.exists() else None)
@@ -63,12 +76,17 @@ def command(
         # A real board knows one port only. A virtual one is told whichever is taken.
         mqtt_port = _or_any_free(host, usual) if description else usual
     registered = registry.load(paths.registry())
-    identities = registered + ([Identity.of(settings)] if settings else [])
+    platform = Platform(registered, host=host, port=mqtt_port)
+    if settings:
+        platform.admit(settings)
+    answering.apply(platform.policy)
 
     with suppress(KeyboardInterrupt), ExitStack() as stack:
-        platform = stack.enter_context(Platform(identities, host=host, port=mqtt_port))
+        stack.enter_context(platform)
         asyncio.run_coroutine_threadsafe(_admit_new_devices(platform, registered), platform.loop)
-        simulated = _start_virtual(stack, platform, host, description) if description else None
+        simulated = (
+            _start_virtual(stack, platform, host, description, files) if description else None
+        )
         shown = None
         if (serial_port := simulated.port if simulated else port) is not None:
             console = stack.enter_context(BoardConsole(serial_port))
@@ -78,6 +96,7 @@ def command(
         address = stack.enter_context(serving(platform, shown, http_port))
         devices = ", ".join(platform.devices) or "nobody yet (see panelctl init)"
         terminal.say(f"MQTT is on {host}:{platform.port}, for: {devices}")
+        terminal.say(answering.describe())
         terminal.say(f"The page is at {address}", "bold")
         platform.call(_print_traffic, platform)
         (simulated or threading.Event()).wait()
@@ -102,7 +121,11 @@ def _or_any_free(host: str, port: int) -> int:
 
 
 def _start_virtual(
-    stack: ExitStack, platform: Platform, host: str, description: boards.Board
+    stack: ExitStack,
+    platform: Platform,
+    host: str,
+    description: boards.Board,
+    files: dict[str, bytes],
 ) -> VirtualBoard:
     mqtt = {
         "host": LOOPBACK if host == _EVERY_ADDRESS else host,
@@ -112,7 +135,7 @@ def _start_virtual(
     settings = device_config.for_loopback(platform.port, device_name="virtual", mqtt=mqtt)
     platform.call(platform.register, Identity.of(settings))
     folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="panelctl-"))
-    return stack.enter_context(VirtualBoard(Path(folder), description, settings))
+    return stack.enter_context(VirtualBoard(Path(folder), description, settings, files=files))
 
 
 def _print_traffic(platform: Platform) -> None:

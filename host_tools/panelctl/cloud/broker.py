@@ -1,29 +1,32 @@
-"""A real Mosquitto on loopback, with one account for the platform and one for each device."""
+"""A real Mosquitto on loopback. Its one account is the platform's, which the gate lends out."""
 
 import base64
-import getpass
 import hashlib
 import os
 import secrets
 import socket
 import subprocess
+import sys
 import tempfile
 import time
-from collections.abc import Iterable
 from pathlib import Path
 
 from panelctl import toolchain
-from panelctl.cloud.registry import Identity
 from panelctl.errors import PanelError
 
 PLATFORM_USER = "platform"
-TOPIC_HEADS = ("$thing", "$ota", "$shadow", "$log", "$config", "$gateway", "$ext")
 
 _START_SECONDS = 10
 _START_ATTEMPTS = 3
 _HASH_ROUNDS = 101
-# The broker ends when its input closes, so it cannot outlive this process, however that ends.
-_LEASH = '"$@" & broker=$!; while read -r _; do kill -HUP $broker; done; kill $broker; wait'
+# It ends the broker when its own input closes, so the broker cannot outlive this process.
+_GUARDIAN = """
+import subprocess, sys
+broker = subprocess.Popen(sys.argv[1:], stdin=subprocess.DEVNULL)
+sys.stdin.read()
+broker.terminate()
+broker.wait()
+"""
 
 
 class Broker:
@@ -34,22 +37,7 @@ class Broker:
         self.password = secrets.token_hex(16)  # known to the gate and the platform alone
         self._folder = tempfile.TemporaryDirectory(prefix="panelctl-broker-")
         self._process: subprocess.Popen[bytes] | None = None
-        self.admit([])
-
-    def admit(self, identities: Iterable[Identity]) -> None:
-        """Gives each device an account that reaches its own topics only."""
-        users = [PLATFORM_USER]
-        rules = [f"user {PLATFORM_USER}", *(f"topic readwrite {head}/#" for head in TOPIC_HEADS)]
-        for identity in identities:
-            users.append(identity.client_id)
-            rules.append(f"user {identity.client_id}")
-            for head in TOPIC_HEADS:
-                rules.append(f"topic write {head}/up/+/{identity.path}")
-                rules.append(f"topic read {head}/down/+/{identity.path}")
-        self._write("passwords", [f"{user}:{_hashed(self.password)}" for user in users])
-        self._write("rules", rules)
-        if self._process and self._process.stdin:
-            self._process.stdin.write(b"reload\n")
+        self._write("passwords", [f"{PLATFORM_USER}:{_hashed(self.password)}"])
 
     def start(self) -> None:
         for _ in range(_START_ATTEMPTS):  # another program can take the port first
@@ -58,7 +46,7 @@ class Broker:
                 return
             self.stop()
             self.port = 0
-        raise PanelError(f"Mosquitto did not start:\n{self._path('log').read_text()}")
+        raise PanelError(f"Mosquitto did not start:\n{self._log()}")
 
     def stop(self) -> None:
         if self._process:
@@ -70,29 +58,30 @@ class Broker:
         self._folder.cleanup()
 
     def _launch(self) -> bool:
-        accounts = [f"password_file {self._path('passwords')}", f"acl_file {self._path('rules')}"]
+        account = f"password_file {self._path('passwords')}"
         settings = [
             f"listener {self.port} 127.0.0.1",
-            *(["allow_anonymous true"] if self._open_to_all else accounts),
+            "allow_anonymous true" if self._open_to_all else account,
             "set_tcp_nodelay true",
             "max_queued_messages 10000",
             "connection_messages false",
-            f"user {getpass.getuser()}",
+            "user root",  # only root is changed to another user, who could not read these files
         ]
         self._write("mosquitto.conf", settings)
         command = [str(toolchain.mosquitto()), "-c", str(self._path("mosquitto.conf"))]
         with self._path("log").open("wb") as log:
             self._process = subprocess.Popen(
-                ["/bin/sh", "-c", _LEASH, "sh", *command],
-                bufsize=0,
+                [sys.executable, "-I", "-S", "-c", _GUARDIAN, *command],
                 stdin=subprocess.PIPE,
                 stdout=log,
                 stderr=log,
+                # Out of Ctrl-C's reach. POSIX heeds the first of these, and Windows the second.
                 start_new_session=True,
+                creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
             )
         deadline = time.monotonic() + _START_SECONDS
         while time.monotonic() < deadline:
-            log_text = self._path("log").read_text()
+            log_text = self._log()
             if " running" in log_text or "Error" in log_text:
                 return " running" in log_text
             time.sleep(0.005)
@@ -101,9 +90,12 @@ class Broker:
     def _path(self, name: str) -> Path:
         return Path(self._folder.name, name)
 
+    def _log(self) -> str:
+        return self._path("log").read_text(encoding="utf-8", errors="replace")
+
     def _write(self, name: str, lines: list[str]) -> None:
         self._path(name).touch(0o600)
-        self._path(name).write_text("\n".join(lines) + "\n")
+        self._path(name).write_text("\n".join(lines) + "\n", encoding="utf-8")
 
 
 def free_port() -> int:

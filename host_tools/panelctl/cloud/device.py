@@ -5,13 +5,14 @@ import time
 from collections.abc import Callable
 
 from panelctl.cloud import envelope, thing_wire
-from panelctl.cloud.policy import Policy
 from panelctl.cloud.envelope import Message, RefusalError
 from panelctl.cloud.exchange import Entry, Violation
+from panelctl.cloud.policy import Policy
 from panelctl.cloud.registry import Identity
 from panelctl.cloud.signalling import Signalling
 from panelctl.cloud.thing import Thing
 from panelctl.cloud.thing_wire import Code, ThingError
+from panelctl.cloud.uploads import Uploads
 
 
 class Device:
@@ -30,8 +31,10 @@ class Device:
     ) -> None:
         self.identity = identity
         self.is_online = False
+        self.origin = ""  # the platform's address for HTTP, as this device reaches it
+        self.uploads = Uploads()
         self.thing = Thing(policy, self.send)
-        self._signalling = Signalling(policy, self.send, self.thing, self._note)
+        self._signalling = Signalling(policy, self.send, self.thing, self.uploads, self._note)
         self.sessions = self._signalling.sessions
         self.refusals = self._signalling.refusals
         self.unanswered = self._signalling.unanswered
@@ -46,12 +49,14 @@ class Device:
         """The device's actionReply. Raises TimeoutError if there is none in time."""
         return await self.thing.send_action(name, params)
 
-    def logged_in(self) -> None:
-        self.is_online = True
+    def logged_in(self, origin: str) -> None:
+        self.is_online, self.origin = True, origin
+        self.thing.has_fresh_info = False
+        self.uploads.forget()
         self.sessions.connection_changed()
 
     def left(self) -> None:
-        self.is_online = False
+        self.is_online = self.thing.has_fresh_info = False
         self.sessions.connection_lost()
 
     def receive(self, entry: Entry) -> None:
@@ -60,7 +65,9 @@ class Device:
         except RefusalError as refusal:
             self._note(refusal, entry)
 
-    def serve(self, entry: Entry, take: Callable[[Message], None], answer_method: str) -> None:
+    def serve(
+        self, entry: Entry, take: Callable[[Message], None], answer_method: str | None
+    ) -> None:
         """Answers a request in the thing model's envelope, with 200 unless `take` raises."""
         try:
             request = envelope.parse_json(entry.payload)

@@ -8,7 +8,10 @@ from typing import Any
 
 from panelctl.cloud.envelope import Message
 
-_SECRET_KEYS = ("executionToken", "password", "device_secret", "token")
+_SECRET_KEYS = (
+    *("executionToken", "password", "device_secret", "token", "uploadUrl", "uploadReceipt"),
+    "payload",  # a registration's proof, and its answer
+)
 _HIDDEN = "(hidden)"
 
 
@@ -31,7 +34,9 @@ class Entry:
 
     @property
     def method(self) -> str:
-        return str(self.message.get("method", "(malformed)"))
+        """A registration and the answer to progress have none, and go by their route."""
+        unnamed = self.route if self.route in ("register", "progress") else "(malformed)"
+        return str(self.message.get("method", unnamed))
 
     def shown(self) -> Message:
         """The message without its secrets. One that cannot be parsed could hide them anywhere."""

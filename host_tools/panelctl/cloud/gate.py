@@ -1,23 +1,20 @@
-"""Stands in front of Mosquitto: checks the signed login, and breaks the network on request."""
+"""Stands in front of Mosquitto: checks logins and topics, and breaks the network on request."""
 
 import asyncio
-import ssl
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
 
-from panelctl.cloud import packets
-from panelctl.cloud.broker import TOPIC_HEADS, Broker
+from panelctl.cloud import guest, http, packets
+from panelctl.cloud.broker import PLATFORM_USER, Broker
+from panelctl.cloud.device import Device
+from panelctl.cloud.hub import Hub
+from panelctl.cloud.listener import Listener, Peer
 from panelctl.cloud.packets import BadPacketError, Kind, Login, Packet
 from panelctl.cloud.registry import Identity
-from panelctl.errors import PanelError
 from panelctl.journal import Journal
 
-_LOGIN_SECONDS = 10
 _MQTT_3_1_1 = 4
-_WRONG_VERSION, _BAD_LOGIN, _NOT_AUTHORISED = 1, 4, 5
-_SUBSCRIPTION_REFUSED = b"\x80"
 
 
 class NetworkFault(StrEnum):
@@ -44,149 +41,128 @@ class Passage:
 
 
 class Gate:
-    def __init__(
-        self,
-        broker: Broker,
-        find: Callable[[str], Identity | None],
-        logged_in: Callable[[Identity], None],
-        complain: Callable[[str, str], None],
-        left: Callable[[Identity], None],
-    ) -> None:
-        self.port = 0
+    def __init__(self, broker: Broker, hub: Hub) -> None:
         self.fault = NetworkFault.NONE
         self.delay_seconds = 0.0  # for each message to a device
         self.passages: Journal[Passage] = Journal()
+        self.listener = Listener(self._serve, hub.note_stranger)
         self._broker = broker
-        self._find = find
-        self._logged_in = logged_in
-        self._complain = complain
-        self._left = left
-        self._latest: dict[str, asyncio.StreamWriter] = {}  # by client id
-        self._connections: set[asyncio.Task[None]] = set()
-
-    async def open(self, host: str, port: int, tls: ssl.SSLContext | None) -> None:
-        try:
-            self._server = await asyncio.start_server(self._accept, host, port, ssl=tls)
-        except OSError as error:
-            raise PanelError(
-                f"Cannot listen on {host}:{port}: {error.strerror or error}. "
-                "Stop what is using it, or choose another address or port."
-            ) from None
-        self.port = self._server.sockets[0].getsockname()[1]
-
-    async def close(self) -> None:
-        self._server.close()
-        self.cut()
-        await asyncio.gather(*self._connections, return_exceptions=True)
+        self._hub = hub
+        self._latest: dict[str, Peer] = {}  # by client id
 
     def set_fault(self, fault: NetworkFault) -> None:
         self.fault = fault
+        self.listener.is_down = fault == NetworkFault.DOWN
         if fault in (NetworkFault.DOWN, NetworkFault.REFUSE_LOGIN):
             self.cut()
 
     def cut(self) -> None:
         """Closes every connection, once."""
-        for connection in self._connections:
-            connection.cancel()
+        self.listener.cut()
+
+    def disconnect(self, client_id: str) -> None:
+        if peer := self._latest.get(client_id):
+            self.listener.peers[peer].cancel()
 
     def connection_count(self) -> int:
-        return len(self._connections)
+        return len(self.listener.peers)
 
-    def _accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        task = asyncio.create_task(self._serve(reader, writer))
-        self._connections.add(task)
-        task.add_done_callback(self._connections.discard)
-        task.add_done_callback(lambda _: writer.close())
-
-    async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        if self.fault == NetworkFault.DOWN:
+    async def _serve(self, peer: Peer) -> None:
+        if peer.first_byte.isupper():  # as an HTTP method is, and no CONNECT
+            await (_ignore(peer) if self._is_silent() else http.serve(peer, self._hub.serve_http))
             return
-        client_id = ""
+        name = peer.address
         try:
-            packet = await asyncio.wait_for(packets.read(reader), _LOGIN_SECONDS)
+            packet = await packets.read(peer.reader, packets.STRANGERS_LIMIT, peer.first_byte)
             login = Login.parse(packet)
-            client_id = login.client_id
-            self.passages.add(Passage(client_id, True, packet))
-            if self.fault == NetworkFault.SILENT:
-                await reader.read()
-            elif identity := self._admit(login, writer):
-                await self._relay(identity, login, reader, writer)
+            name = login.client_id
+            await self._take_login(peer, login, Passage(name, True, packet))
         except BadPacketError as error:
-            self._complain(client_id, str(error))
-        except (OSError, EOFError):
-            pass
+            if peer.is_trusted or self._hub.strangers_ration.take():
+                self._hub.complain(name, str(error))
 
-    def _admit(self, login: Login, writer: asyncio.StreamWriter) -> Identity | None:
-        identity = self._find(login.client_id)
-        problem: str | None
-        if login.level != _MQTT_3_1_1:
-            code, problem = _WRONG_VERSION, "it must use MQTT 3.1.1"
-        elif not identity:
-            code, problem = _NOT_AUTHORISED, "no such device is registered"
+    async def _take_login(self, peer: Peer, login: Login, passage: Passage) -> None:
+        code, problem = self._judge(login)
+        device = None if problem else self._hub.devices.get(login.client_id)
+        if device:
+            peer.trust()
+        if device or self._hub.strangers_ration.take():
+            self.passages.add(passage)
+            if problem:
+                self._hub.complain(login.client_id, f"login refused: {problem}")
+        if self._is_silent():
+            await _ignore(peer)
+        elif problem or self.fault == NetworkFault.REFUSE_LOGIN:
+            peer.writer.write(packets.connack(code or packets.BAD_LOGIN).encode())
+        elif device:
+            await self._relay(device, login, peer)
         else:
-            code, problem = _BAD_LOGIN, identity.login_problem(login.user, login.password)
-        if problem:
-            self._complain(login.client_id, f"login refused: {problem}")
-        elif self.fault != NetworkFault.REFUSE_LOGIN:
-            return identity
-        writer.write(Packet(Kind.CONNACK << 4, bytes([0, code])).encode())
-        return None
+            await guest.serve(peer, login.client_id, self._hub.take_registration)
 
-    async def _relay(
-        self,
-        identity: Identity,
-        login: Login,
-        reader: asyncio.StreamReader,
-        writer: asyncio.StreamWriter,
-    ) -> None:
+    def _judge(self, login: Login) -> tuple[int, str | None]:
+        """CONNACK's code, and why it is a refusal."""
+        if login.level != _MQTT_3_1_1:
+            return packets.WRONG_VERSION, "it must use MQTT 3.1.1"
+        if guest.CLIENT_ID.fullmatch(login.client_id):
+            return packets.ACCEPTED, None
+        if not (device := self._hub.devices.get(login.client_id)):
+            return packets.NOT_AUTHORISED, "no such device is registered"
+        problem = device.identity.login_problem(login.user, login.password)
+        return packets.BAD_LOGIN if problem else packets.ACCEPTED, problem
+
+    def _is_silent(self) -> bool:
+        return self.fault == NetworkFault.SILENT
+
+    async def _relay(self, device: Device, login: Login, peer: Peer) -> None:
+        identity = device.identity
         from_broker, to_broker = await asyncio.open_connection("127.0.0.1", self._broker.port)
-        to_broker.write(login.with_account(identity.client_id, self._broker.password).encode())
-        self._latest[identity.client_id] = writer
-        self._logged_in(identity)
+        keeps_will = identity.may_use(login.will_topic, "up")
+        to_broker.write(login.as_user(PLATFORM_USER, self._broker.password, keeps_will).encode())
+        self._latest[identity.client_id] = peer
         directions = [
-            asyncio.create_task(self._carry_up(identity, reader, to_broker, writer)),
-            asyncio.create_task(self._carry_down(identity, from_broker, writer)),
+            asyncio.create_task(self._carry_up(identity, peer, to_broker)),
+            asyncio.create_task(self._carry_down(identity, from_broker, peer.writer)),
         ]
         try:
+            self._hub.welcome(device, peer.origin)
             ended, _ = await asyncio.wait(directions, return_when=asyncio.FIRST_COMPLETED)
             with suppress(OSError, EOFError):
                 ended.pop().result()
-            if self.fault == NetworkFault.SILENT and not directions[0].done():
+            if self._is_silent() and not directions[0].done():
                 await directions[0]  # not even the broker's close gets through
         finally:
-            if self._latest[identity.client_id] is writer:  # else a newer login has taken over
-                self._left(identity)
+            if self._latest.get(identity.client_id) is peer:  # else a newer login has taken over
+                del self._latest[identity.client_id]
+                device.left()
             to_broker.close()
             for direction in directions:
                 direction.cancel()
             await asyncio.gather(*directions, return_exceptions=True)
 
     async def _carry_up(
-        self,
-        identity: Identity,
-        reader: asyncio.StreamReader,
-        to_broker: asyncio.StreamWriter,
-        to_device: asyncio.StreamWriter,
+        self, identity: Identity, peer: Peer, to_broker: asyncio.StreamWriter
     ) -> None:
         while True:
-            packet = await packets.read(reader)
+            packet = await packets.read(peer.reader)
             self.passages.add(Passage(identity.client_id, True, packet))
-            is_publish = packet.kind == Kind.PUBLISH
-            if self.fault == NetworkFault.SILENT or (
-                is_publish and self.fault == NetworkFault.DEAF
-            ):
+            is_unheard = packet.kind == Kind.PUBLISH and self.fault == NetworkFault.DEAF
+            if self._is_silent() or is_unheard:
                 continue
-            if is_publish and not _may_use(identity, packet.topic(), "up"):
-                self._complain(identity.client_id, f"may not publish to {packet.topic()}")
-            elif packet.kind == Kind.SUBSCRIBE:
-                filters = packet.filters()
-                if not all(_may_use(identity, topic, "down") for topic in filters):
-                    self._complain(identity.client_id, f"may not subscribe to {', '.join(filters)}")
-                    refusal = packet.body[:2] + _SUBSCRIPTION_REFUSED * len(filters)
-                    to_device.write(Packet(Kind.SUBACK << 4, refusal).encode())
-                    continue
-            to_broker.write(packet.encode())
-            await to_broker.drain()
+            refusal = self._refuse_foreign_topics(identity, packet)
+            writer = to_broker if refusal is None else peer.writer
+            writer.write(packet.encode() if refusal is None else refusal)
+            await writer.drain()
+
+    def _refuse_foreign_topics(self, identity: Identity, packet: Packet) -> bytes | None:
+        """What the device is told, or None if the packet may pass. A publish is lost silently."""
+        if packet.kind == Kind.PUBLISH and not identity.may_use(packet.topic(), "up"):
+            self._hub.complain(identity.client_id, f"may not publish to {packet.topic()}")
+            return packet.receipt().encode() if packet.qos == 1 else b""
+        filters = packet.filters() if packet.kind == Kind.SUBSCRIBE else []
+        if not all(identity.may_use(topic, "down") for topic in filters):
+            self._hub.complain(identity.client_id, f"may not subscribe to {', '.join(filters)}")
+            return packet.grant(packets.REFUSED).encode()
+        return None
 
     async def _carry_down(
         self, identity: Identity, from_broker: asyncio.StreamReader, to_device: asyncio.StreamWriter
@@ -194,7 +170,7 @@ class Gate:
         withheld = {NetworkFault.NO_PUBACK: Kind.PUBACK, NetworkFault.NO_SUBACK: Kind.SUBACK}
         while True:
             packet = await packets.read(from_broker)
-            if self.fault == NetworkFault.SILENT or withheld.get(self.fault) == packet.kind:
+            if self._is_silent() or withheld.get(self.fault) == packet.kind:
                 continue
             content = packet.encode()
             if packet.kind == Kind.PUBLISH and self.delay_seconds:
@@ -210,6 +186,6 @@ class Gate:
             await to_device.drain()
 
 
-def _may_use(identity: Identity, topic: str, direction: str) -> bool:
-    head, *levels = topic.split("/")
-    return head in TOPIC_HEADS and levels[:1] == [direction] and topic.endswith(f"/{identity.path}")
+async def _ignore(peer: Peer) -> None:
+    while await peer.reader.read(packets.STRANGERS_LIMIT):
+        pass

@@ -5,10 +5,14 @@ import io
 from dataclasses import dataclass
 from enum import IntEnum
 
-_MAX_BODY = 1 << 20
+STRANGERS_LIMIT = 2_048  # for a packet's body, before a login has been accepted
+ACCEPTED, WRONG_VERSION, BAD_LOGIN, NOT_AUTHORISED = 0, 1, 4, 5  # CONNACK's codes
+REFUSED = 0x80  # in a SUBACK
+
+_DEVICES_LIMIT = 1 << 20
 _MQTT_5 = 5
 _PACKET_ID_BYTES = 2
-_HAS_USER, _HAS_PASSWORD, _HAS_WILL = 0x80, 0x40, 0x04
+_HAS_USER, _HAS_PASSWORD, _HAS_WILL, _CLEAN_SESSION = 0x80, 0x40, 0x04, 0x02
 
 
 class Kind(IntEnum):
@@ -19,6 +23,8 @@ class Kind(IntEnum):
     SUBSCRIBE = 8
     SUBACK = 9
     PINGREQ = 12
+    PINGRESP = 13
+    DISCONNECT = 14
 
 
 class BadPacketError(Exception):
@@ -54,8 +60,8 @@ class Packet:
         return _text(io.BytesIO(self.body))
 
     def payload(self) -> bytes:
-        """Of a PUBLISH at QoS 1."""
-        return self._after_topic()[_PACKET_ID_BYTES:]
+        """Of a PUBLISH."""
+        return self._after_topic()[_PACKET_ID_BYTES if self.qos else 0 :]
 
     def receipt(self) -> "Packet":
         """The PUBACK for a PUBLISH at QoS 1."""
@@ -69,6 +75,11 @@ class Packet:
             body.read(1)
         return found
 
+    def grant(self, code: int) -> "Packet":
+        """The SUBACK for a SUBSCRIBE, with the same QoS or refusal for each filter."""
+        codes = bytes([code] * len(self.filters()))
+        return Packet(Kind.SUBACK << 4, self.body[:_PACKET_ID_BYTES] + codes)
+
     def _after_topic(self) -> bytes:
         body = io.BytesIO(self.body)
         _field(body)
@@ -78,11 +89,13 @@ class Packet:
 @dataclass(frozen=True)
 class Login:
     level: int
+    flags: int
     keepalive: int
     client_id: str
+    will_topic: str
+    will: bytes
     user: str
     password: str
-    _unsigned: bytes
 
     @classmethod
     def parse(cls, packet: Packet) -> "Login":
@@ -93,32 +106,49 @@ class Login:
         if level == _MQTT_5:  # its properties come first
             _exactly(body, _exactly(body, 1)[0])
         client_id = _text(body)
-        for _ in range(2 if flags & _HAS_WILL else 0):
-            _field(body)
-        unsigned = packet.body[: body.tell()]
+        will = (_text(body), _field(body)) if flags & _HAS_WILL else ("", b"")
         user = _text(body) if flags & _HAS_USER else ""
         password = _text(body) if flags & _HAS_PASSWORD else ""
-        return cls(level, int.from_bytes(keepalive), client_id, user, password, unsigned)
+        return cls(level, flags, int.from_bytes(keepalive), client_id, *will, user, password)
 
-    def with_account(self, user: str, password: str) -> Packet:
-        return Packet(Kind.CONNECT << 4, self._unsigned + field(user) + field(password))
+    def as_user(self, user: str, password: str, keeps_will: bool) -> Packet:
+        """The same CONNECT, under another account."""
+        flags = self.flags if keeps_will else self.flags & _CLEAN_SESSION
+        options = bytes([self.level, flags | _HAS_USER | _HAS_PASSWORD])
+        will: list[str | bytes] = [self.will_topic, self.will] if keeps_will else []
+        fields = b"".join(map(field, [self.client_id, *will, user, password]))
+        body = field("MQTT") + options + self.keepalive.to_bytes(2) + fields
+        return Packet(Kind.CONNECT << 4, body)
 
 
-def field(text: str) -> bytes:
-    return len(text.encode()).to_bytes(2) + text.encode()
+def field(value: str | bytes) -> bytes:
+    content = value.encode() if isinstance(value, str) else value
+    return len(content).to_bytes(2) + content
 
 
-async def read(stream: asyncio.StreamReader) -> Packet:
-    (header,) = await stream.readexactly(1)
+def connack(code: int) -> Packet:
+    return Packet(Kind.CONNACK << 4, bytes([0, code]))
+
+
+def publish(topic: str, payload: bytes, qos: int, packet_id: int) -> Packet:
+    numbering = packet_id.to_bytes(_PACKET_ID_BYTES) if qos else b""
+    return Packet(Kind.PUBLISH << 4 | qos << 1, field(topic) + numbering + payload)
+
+
+async def read(
+    stream: asyncio.StreamReader, limit: int = _DEVICES_LIMIT, first_byte: bytes = b""
+) -> Packet:
+    """`first_byte` is given if it has been taken from the stream already."""
+    (header,) = first_byte or await stream.readexactly(1)
     size = 0
     for shift in range(0, 28, 7):
         (byte,) = await stream.readexactly(1)
         size |= (byte & 0x7F) << shift
-        if byte < 0x80 and size <= _MAX_BODY:
-            return Packet(header, await stream.readexactly(size))
-        if byte < 0x80:
+        if size > limit:
             break
-    raise BadPacketError("a packet is larger than 1 MiB")
+        if byte < 0x80:
+            return Packet(header, await stream.readexactly(size))
+    raise BadPacketError(f"a packet is larger than {limit:,} bytes")
 
 
 def _exactly(body: io.BytesIO, size: int) -> bytes:

@@ -1,30 +1,42 @@
-"""The devices that may log in, and the check of a signed login."""
+"""Who may log in or register, the check of a signed login, and the file devices.json."""
 
 import base64
 import hmac
 import json
 import re
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from enum import IntEnum
 from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field, TypeAdapter, ValidationError
 
 from panelctl import paths
 from panelctl.device.config import DeviceConfig
 from panelctl.errors import PanelError
 
+NAME = r"[A-Za-z0-9_-]{1,128}"
 _FORMAT = 1
 _DIGESTS = {"hmacsha256": "sha256", "hmacsha1": "sha1"}
+_TOPIC_HEADS = ("$thing", "$ota", "$shadow", "$log", "$config", "$gateway", "$ext")
+_HEAD_OF_ROUTE = {"ntp": "$ext", "upgrade": "$ota", "progress": "$ota"}
+_BASE64 = r"([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{4}|[A-Za-z0-9+/]{3}=|[A-Za-z0-9+/]{2}==)=*"
+
+_Name = Annotated[str, Field(pattern=f"^{NAME}$")]
 
 
 @dataclass(frozen=True)
 class Identity:
-    product_id: str
-    device_name: str
-    secret: str = field(repr=False)
+    product_id: _Name
+    device_name: _Name
+    secret: Annotated[str, Field(pattern=f"^{_BASE64}$")] = field(repr=False)
 
     @classmethod
     def of(cls, config: DeviceConfig) -> "Identity":
-        return cls(config.product_id, config.device_name, config.device_secret)
+        return cls(*config.identity())
 
     @property
     def client_id(self) -> str:
@@ -36,8 +48,12 @@ class Identity:
         return f"{self.product_id}/{self.device_name}"
 
     def down_topic(self, route: str) -> str:
-        head = "$ext" if route == "ntp" else "$thing"
-        return f"{head}/down/{route}/{self.path}"
+        return f"{head_of(route)}/down/{route}/{self.path}"
+
+    def may_use(self, topic: str, direction: str) -> bool:
+        head, *levels = topic.split("/")
+        is_own = levels[1:][-2:] == [self.product_id, self.device_name]
+        return head in _TOPIC_HEADS and levels[:1] == [direction] and is_own
 
     def login_problem(self, user: str, password: str) -> str | None:
         fields = user.split(";")
@@ -54,19 +70,80 @@ class Identity:
         return None
 
 
-def load(path: Path) -> list[Identity]:
+class AutoRegister(IntEnum):
+    """The vendor's setting of that name."""
+
+    OFF = 1
+    KNOWN_DEVICES = 2
+    ANY_DEVICE = 3
+
+
+@dataclass(frozen=True)
+class Product:
+    id: _Name
+    secret: Annotated[str, Field(min_length=16)] = field(repr=False)
+    auto_register: AutoRegister = AutoRegister.ANY_DEVICE
+
+
+@dataclass
+class Accounts:
+    """What devices.json holds. `active` names the devices that may not register again."""
+
+    devices: list[Identity]
+    products: list[Product] = field(default_factory=list)
+    active: list[str] = field(default_factory=list)
+
+
+_ACCOUNTS = TypeAdapter(Accounts)
+
+
+def head_of(route: str) -> str:
+    return _HEAD_OF_ROUTE.get(route, "$thing")
+
+
+def read(path: Path) -> Accounts:
     try:
-        content = json.loads(path.read_text())
+        content = json.loads(path.read_bytes())
         if content["format"] != _FORMAT:
             raise PanelError(f"{path} is from a later release. Upgrade panelctl.")
-        return [Identity(**device) for device in content["devices"]]
+        return _ACCOUNTS.validate_python(content)
     except FileNotFoundError:
-        return []
-    except (ValueError, KeyError, TypeError) as error:
-        raise PanelError(f"{path} is damaged ({error}). Mend it, or move it away.") from None
+        return Accounts([])
+    except ValidationError as error:  # its own text would show a secret
+        problem = f"see {'.'.join(map(str, error.errors()[0]['loc']))}"
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
+        problem = str(error)
+    raise PanelError(f"{path} is damaged ({problem}). Mend it, or move it away.")
 
 
-def register(path: Path, identity: Identity) -> None:
-    devices = {device.client_id: device for device in (*load(path), identity)}
-    content = {"format": _FORMAT, "devices": [vars(device) for device in devices.values()]}
-    paths.write_atomically(path, json.dumps(content, indent=2).encode(), private=True)
+def load(path: Path) -> list[Identity]:
+    return read(path).devices
+
+
+def register(path: Path, *identities: Identity) -> None:
+    """One that is new, or has a new secret, counts as never having logged in."""
+    with _editing(path) as accounts:
+        fresh = {each.client_id for each in set(identities) - set(accounts.devices)}
+        devices = {each.client_id: each for each in (*accounts.devices, *identities)}
+        accounts.devices = list(devices.values())
+        accounts.active = [name for name in accounts.active if name not in fresh]
+
+
+def register_product(path: Path, product: Product) -> None:
+    with _editing(path) as accounts:
+        accounts.products = [each for each in accounts.products if each.id != product.id]
+        accounts.products.append(product)
+
+
+def activate(path: Path, client_id: str) -> None:
+    with _editing(path) as accounts:
+        accounts.active = sorted({*accounts.active, client_id})
+
+
+@contextmanager
+def _editing(path: Path) -> Iterator[Accounts]:
+    with paths.locked(path):
+        accounts = read(path)
+        yield accounts
+        content = {"format": _FORMAT, **_ACCOUNTS.dump_python(accounts, mode="json")}
+        paths.write_atomically(path, json.dumps(content, indent=2).encode(), private=True)

@@ -95,7 +95,7 @@ class Sessions:
         asyncio.get_running_loop().call_soon(self._establish)
         selected = {
             "transport": "none",
-            "inputModalities": wish.input_modalities,
+            "inputModalities": wish.selected_inputs,
             "outputModalities": ["text"],
         }
         data: Message = {"state": "negotiating", "selected": selected, "tracks": []}

@@ -4,12 +4,13 @@ from collections.abc import Callable
 
 from panelctl.cloud import envelope, requests
 from panelctl.cloud.conversation import Conversation
-from panelctl.cloud.policy import Policy
 from panelctl.cloud.endpoint import Endpoint
 from panelctl.cloud.envelope import Message, RefusalError
 from panelctl.cloud.exchange import Entry
+from panelctl.cloud.policy import Policy
 from panelctl.cloud.sessions import Answer, Sessions
 from panelctl.cloud.thing import Thing
+from panelctl.cloud.uploads import Uploads
 
 _ANSWERS_KEPT = 1_000
 _OWN_ANSWERS = {
@@ -27,16 +28,16 @@ class Signalling:
         policy: Policy,
         send: Callable[[str, Message], None],
         thing: Thing,
+        uploads: Uploads,
         note: Callable[[RefusalError, Entry], None],
     ) -> None:
-        self.sessions = Sessions(
-            policy, self._start, lambda event: send("signaling", event)
-        )
+        self.sessions = Sessions(policy, self._start, lambda event: send("signaling", event))
         self.refusals: dict[str, RefusalError] = {}
         self.unanswered: set[str] = set()
         self._policy = policy
         self._send = send
         self._thing = thing
+        self._uploads = uploads
         self._note = note
         self._answers: dict[tuple[str, str, str], tuple[bytes, Message]] = {}
 
@@ -65,6 +66,7 @@ class Signalling:
             numbering = {"sessionId": endpoint.session_id, "messageSeq": sequence}
             self._send("message", {"method": method, **numbering, "data": data})
 
+        self._uploads.forget()
         endpoint = Endpoint(
             deliver,
             [tool.name for tool in wish.frontend_tools],
@@ -106,6 +108,7 @@ class Signalling:
                 conversation = sessions.find(session_id)
                 if not sessions.established:
                     raise RefusalError(409, "invalidState", "input came before sessionEstablished")
+                self._uploads.require_ready(conversation.endpoint, params)
                 result = conversation.take_input(params)
             case "message", "toolCallSubmit":
                 result = sessions.find(session_id).take_submit(params)

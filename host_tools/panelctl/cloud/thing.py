@@ -5,8 +5,8 @@ from collections.abc import Callable
 from itertools import count
 
 from panelctl.cloud import envelope, thing_values, thing_wire
-from panelctl.cloud.policy import Policy
 from panelctl.cloud.envelope import Message
+from panelctl.cloud.policy import Policy
 from panelctl.cloud.thing_wire import Code, ThingError
 
 _TOKENS = 4_096  # the real platform's counter has twelve bits
@@ -27,6 +27,7 @@ class Thing:
     def __init__(self, policy: Policy, send: Callable[[str, Message], None]) -> None:
         self.properties: Message = {}
         self.info: Message = {}
+        self.has_fresh_info = False  # from this connection
         self._policy = policy
         self._send = send
         self._waiting: dict[tuple[str, str], asyncio.Future[Message]] = {}
@@ -87,6 +88,7 @@ class Thing:
             if type(value) is not _INFO_TYPES[key]:  # the real platform then says nothing
                 envelope.malformed(f"reportInfo's {key} must be a {_INFO_TYPES[key].__name__}")
         self.info = {**self.info, **known}
+        self.has_fresh_info = True
 
     async def _ask(self, route: str, request: Message, params: Message) -> Message:
         token = f"{next(self._tokens) % _TOKENS:x}"

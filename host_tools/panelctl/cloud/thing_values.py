@@ -7,7 +7,7 @@ from math import inf
 from typing import Any
 
 from panelctl.cloud.envelope import Message
-from panelctl.cloud.thing_model import DataType, ThingModel
+from panelctl.cloud.thing_model import LONGEST_STRING, DataType, ThingModel
 from panelctl.cloud.thing_wire import Code, ThingError
 
 _TRUTHS = {"true": 1, "false": 0}
@@ -59,8 +59,7 @@ def _fit(name: str, data_type: DataType, value: Any) -> Any:
         case "enum":
             return _key(name, data_type.choices, value)
         case "string" if isinstance(value, str):
-            content = value.encode()
-            return content[: int(min(len(content), highest))].decode(errors="ignore")
+            return value.encode()[: int(min(highest, LONGEST_STRING))].decode(errors="ignore")
     raise ThingError(Code.INVALID, f"{name} must be a string")
 
 

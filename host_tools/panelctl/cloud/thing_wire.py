@@ -34,11 +34,16 @@ def params_of(request: Message) -> Message:
     return params
 
 
-def answer(request: Message, method: str, refusal: ThingError | None = None) -> Message | None:
-    """None if the request asks for no answer."""
+def answer(
+    request: Message, method: str | None, refusal: ThingError | None = None
+) -> Message | None:
+    """None if the request asks for no answer. With no method, it is the code alone."""
+    code = refusal.code if refusal else Code.OK
+    if not method:
+        return {"code": code}
     wishes = request["sys"] if isinstance(request.get("sys"), dict) else {}
     if wishes.get("noAsk"):
         return None
     token = {"msgToken": request["msgToken"]} if "msgToken" in request else {}
     words = {"msg": str(refusal or "success")} if wishes.get("retMsg") else {}
-    return {"method": method, **token, "code": refusal.code if refusal else Code.OK, **words}
+    return {"method": method, **token, "code": code, **words}

@@ -1,0 +1,131 @@
+"""The platform's port. It takes connections, and bounds what a peer with no account can cost."""
+
+import asyncio
+import ssl
+from collections import Counter
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from functools import partial
+from weakref import WeakKeyDictionary
+
+from panelctl.errors import PanelError
+
+MOST_STRANGERS = 128
+_BUFFER_BYTES = 8_192  # also the most that the head of an HTTP request may take
+_TLS_RECORD = b"\x16"
+
+
+@dataclass(eq=False)
+class Peer:
+    """A stranger, until `trust` is called. A stranger's time is short."""
+
+    reader: asyncio.StreamReader
+    writer: asyncio.StreamWriter
+    address: str
+    origin: str = ""  # this platform's address for HTTP, as the peer reached it
+    first_byte: bytes = b""  # already taken from `reader`
+    is_trusted: bool = False
+    deadline: asyncio.Timeout = field(default_factory=lambda: asyncio.timeout(None))
+
+    def trust(self) -> None:
+        self.is_trusted = True
+        if not self.deadline.expired():
+            self.deadline.reschedule(None)
+
+
+class Listener:
+    """`serve` has a connection from its first byte on. `advise` is told why one got nowhere."""
+
+    def __init__(
+        self, serve: Callable[[Peer], Awaitable[None]], advise: Callable[[str], None]
+    ) -> None:
+        self.stranger_seconds = 20.0  # an ESP32 needs several for its TLS handshake alone
+        self.is_down = False
+        self.peers: dict[Peer, asyncio.Task[None]] = {}  # the oldest first
+        self._serve = serve
+        self._advise = advise
+        self._servers: list[asyncio.Server] = []
+        self._names_asked_for: WeakKeyDictionary[object, str | None] = WeakKeyDictionary()
+
+    async def open(self, host: str, port: int, tls: ssl.SSLContext | None) -> int:
+        """Returns the port."""
+        if tls:
+            tls.sni_callback = self._remember_name
+        accept = partial(self._accept, tls)
+        try:
+            server = await asyncio.start_server(accept, host, port, limit=_BUFFER_BYTES)
+        except OSError as error:
+            raise PanelError(
+                f"Cannot listen on {host}:{port}: {error.strerror or error}. "
+                "Stop what is using it, or choose another address or port."
+            ) from None
+        self._servers.append(server)
+        return int(server.sockets[0].getsockname()[1])
+
+    async def close(self) -> None:
+        for server in self._servers:
+            server.close()
+        self.cut()
+        await asyncio.gather(*self.peers.values(), return_exceptions=True)
+
+    def cut(self) -> None:
+        """Closes every connection, once."""
+        for task in self.peers.values():
+            task.cancel()
+
+    def _accept(
+        self, tls: ssl.SSLContext | None, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+    ) -> None:
+        if self.is_down:
+            writer.close()
+            return
+        self._make_room()
+        peer = Peer(reader, writer, (writer.get_extra_info("peername") or "?")[0])
+        self.peers[peer] = asyncio.create_task(self._attend(peer, tls))
+        self.peers[peer].add_done_callback(partial(self._release, peer, writer.transport))
+
+    def _make_room(self) -> None:
+        """The address with the most strangers loses its oldest, so a board can always get in."""
+        strangers = [
+            peer
+            for peer, task in self.peers.items()
+            if not peer.is_trusted and not task.cancelling()
+        ]
+        if len(strangers) >= MOST_STRANGERS:
+            counts = Counter(peer.address for peer in strangers)
+            self.peers[max(strangers, key=lambda peer: counts[peer.address])].cancel()
+
+    async def _attend(self, peer: Peer, tls: ssl.SSLContext | None) -> None:
+        try:
+            async with asyncio.timeout(self.stranger_seconds) as peer.deadline:
+                if tls:
+                    await peer.writer.start_tls(tls)
+                peer.origin = self._origin_of(peer.writer)
+                peer.first_byte = await peer.reader.readexactly(1)
+                if peer.first_byte == _TLS_RECORD:
+                    self._advise(f"{peer.address} speaks TLS, and this port does not. Add --tls.")
+                else:
+                    await self._serve(peer)
+        except ssl.SSLError as error:
+            self._advise(
+                f"TLS with {peer.address} failed ({error.reason}). The device needs tls = true, "
+                "this platform's CA, and a host that its certificate names."
+            )
+        except (OSError, EOFError):  # which includes running out of time
+            pass
+
+    def _release(self, peer: Peer, socket: asyncio.WriteTransport, _task: object) -> None:
+        del self.peers[peer]
+        peer.writer.close()
+        if not peer.is_trusted:  # an orderly close would wait for it
+            socket.abort()
+
+    def _remember_name(self, connection: object, name: str | None, _context: object) -> None:
+        self._names_asked_for[connection] = name
+
+    def _origin_of(self, writer: asyncio.StreamWriter) -> str:
+        """Under TLS it must be the name that the peer knows the certificate by."""
+        host, port, *_ = writer.get_extra_info("sockname")
+        if secured := writer.get_extra_info("ssl_object"):
+            return f"https://{self._names_asked_for.get(secured) or host}:{port}"
+        return f"http://{host}:{port}"
