@@ -96,7 +96,7 @@ def test_an_id_that_looks_like_a_number_stays_as_typed(load, typed):
         ("1884", "1884\nkeepalive = 0", "mqtt.keepalive"),
         ("1884", "1884\ntls = true", "needs ca_file"),
         ("1884", '1884\nca_file = "ca.pem"', "Add tls = true"),
-        ("1884", '1884\ntls = true\nca_file = "ca.pem"', "cannot read"),
+        ("1884", '1884\ntls = true\nca_file = "ca.pem"', "Cannot read"),
         ("1884", '1884\ntls = true\nca_file = "device.toml"', "no certificate"),
         ("broker.local", "mqtt://broker.local:1883", "no mqtt:// or :port"),
         ("broker.local", "0.0.0.0", "the board can reach"),
@@ -104,6 +104,11 @@ def test_an_id_that_looks_like_a_number_stays_as_typed(load, typed):
         ("EhM=", "EhM", "Base64"),
         ('"lab"', f'"{"网" * 11}"', "at most 32 bytes"),
         ('device_name = "dev1"', "", "device_name is missing"),
+        (f'device_secret = "{SECRET}"', "", "device_secret is missing"),
+        ("[wifi]", f'product_secret = "{SECRET}"\n[wifi]', "Remove one"),
+        (f'device_secret = "{SECRET}"', 'product_secret = "short"', "16 characters or more"),
+        ("[wifi]", '[update]\nkey_file = "device.toml"\n[wifi]', "no public key in PEM form"),
+        ("Shanghai", "Peking", "a zone's name"),
     ],
 )
 def test_a_mistake_is_named_with_its_fix_and_without_secrets(load, old, new, advice):
@@ -128,6 +133,12 @@ def test_a_name_in_gbk_is_given_as_its_bytes_too(load):
 def test_the_usual_prompt_is_in_the_boards_language(load):
     assert load(CLEAN + 'language = "ZH"')["prompts"] == ["切换到{other}主题。"]
     assert load(CLEAN + 'language = "zh"\nprompts = ["Hi"]')["prompts"] == ["Hi"]
+
+
+def test_a_generic_file_leaves_out_what_the_board_is_to_learn(load):
+    settings = load(f'product_id = "P01"\nproduct_secret = "{SECRET}"\n[mqtt]\nhost = "broker"')
+    assert settings["product_secret"] == SECRET
+    assert not {"device_name", "device_secret", "wifi", "update_key"} & settings.keys()
 
 
 def test_utf_16_is_named(load):

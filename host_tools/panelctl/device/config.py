@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, ValidationInfo, field_validator, model_validator
 
+from panelctl import user_files
 from panelctl.device import time_zones, toml_file
 from panelctl.device.toml_file import AnyCase, Exact, Flag, Number, Table, Trimmed
 from panelctl.errors import PanelError
@@ -145,10 +146,10 @@ class Update(Table):
 
 class DeviceConfig(Table):
     product_id: Name
-    device_name: Name
-    device_secret: DeviceSecret = Field(repr=False)
+    device_name: Name | None = None
+    device_secret: DeviceSecret | None = Field(None, repr=False)
     product_secret: ProductSecret | None = Field(None, repr=False)
-    wifi: Wifi
+    wifi: Wifi | None = None
     mqtt: Mqtt
     agent: AgentOptions = AgentOptions()
     update: Update | None = None
@@ -202,10 +203,11 @@ class DeviceConfig(Table):
         return device
 
 
-def load(path: Path) -> DeviceConfig:
+def load(path: Path, **changes: Any) -> DeviceConfig:
+    """`changes` replace top-level keys."""
     if not path.exists():
         raise PanelError(f"There is no {path}. Write one with: panelctl init")
-    content = toml_file.read(path)
+    content = toml_file.read(path) | changes
     for name, key in _FILE_KEYS:
         table = content.get(name)
         if isinstance(table, dict) and isinstance(table.get(key), str):
@@ -231,15 +233,13 @@ def for_loopback(port: int, **changes: Any) -> DeviceConfig:
 
 
 def _read_authority(path: Path) -> str:
+    text = user_files.read_bytes(path).decode(errors="replace").replace("\r\n", "\n")
     try:
-        text = path.read_text(encoding="utf-8-sig")
         blocks = re.findall(r"-----BEGIN CERTIFICATE-----.*?-----END CERTIFICATE-----", text, re.S)
         pem = "\n".join(blocks) + "\n"
         ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(cadata=pem)
     except (ssl.SSLError, ValueError, TypeError):
         raise PanelError(f"mqtt.ca_file: {path} holds no certificate in PEM form.") from None
-    except OSError as error:
-        raise PanelError(f"mqtt.ca_file: cannot read {path}: {error.strerror}.") from None
     if len(pem) > _CA_BYTES:
         raise PanelError(
             f"mqtt.ca_file: {path} is too large for a board. Keep the broker's CA only."

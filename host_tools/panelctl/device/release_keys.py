@@ -8,6 +8,7 @@ from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
+from panelctl import user_files
 from panelctl.errors import PanelError
 
 _EXPONENT = 65_537  # the board knows no other
@@ -64,10 +65,7 @@ def _ask_passphrase(path: Path) -> bytes:
 
 
 def _read(path: Path) -> bytes:
-    try:
-        content = path.read_bytes()
-    except OSError as error:
-        raise PanelError(f"Cannot read the key {path}: {error.strerror}.") from None
+    content = user_files.read_bytes(path)
     # PowerShell's > writes UTF-16, and Notepad may add a byte-order mark.
     encoding = "utf-16" if content.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
     return content.decode(encoding, errors="replace").encode()

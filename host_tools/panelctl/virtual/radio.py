@@ -6,6 +6,7 @@ the other end. Names and passwords travel as hex, since they need not be UTF-8.
 
 import hashlib
 import json
+import os
 import socket
 import time
 from enum import IntEnum
@@ -18,7 +19,7 @@ PORTS_FILE = "ports.json"
 _SSID_BYTES = 32
 _JOIN_SECONDS = 0.02
 _DEAD_DNS_STALL_MS = 5_000
-_LOCALLY_ADMINISTERED = b"\x02"
+_LOCALLY_ADMINISTERED = "02"
 _USUAL_NETWORKS = {b"lab": "virtual-air", "书房".encode(): "virtual-air", b"cafe": ""}
 _STRONGEST_DBM = -40
 _OPEN, _WPA2 = 0, 3
@@ -55,7 +56,8 @@ class Radio:
     """`folder` gets ports.json, and decides the MAC address."""
 
     def __init__(self, folder: Path | None = None) -> None:
-        self.mac = _LOCALLY_ADMINISTERED + hashlib.sha256(str(folder).encode()).digest()[:5]
+        digest = hashlib.sha256(os.fsencode(folder or "")).hexdigest()
+        self.mac = _LOCALLY_ADMINISTERED + digest[:10]
         self.fault: WifiStatus | None = None  # what joining ends in, instead of an address
         # What each join goes through first: a status, and for how many of the board's seconds.
         self.before_join: list[tuple[WifiStatus, float]] = []
@@ -72,7 +74,7 @@ class Radio:
         self._active = False
         self._name = self._password = b""
         self._stages: list[tuple[WifiStatus, float]] | None = None  # each with the time it ends
-        self._access_point = AccessPoint("ESP_" + self.mac[3:].hex().upper(), "")
+        self._access_point = AccessPoint("ESP_" + self.mac[6:].upper(), "")
         self._access_point_is_on = False
         self._publish_ports({})
 
@@ -108,7 +110,7 @@ class Radio:
                 overrun = self._password if len(self._name) == _SSID_BYTES else b""
                 return 0, (self._name + overrun).hex()
             case _Request.MAC:
-                return 0, self.mac.hex()
+                return 0, self.mac
             case _Request.SCAN:
                 return self._scanned(int(text))
             case _Request.ACTIVATE_ACCESS_POINT:

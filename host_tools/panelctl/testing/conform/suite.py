@@ -35,7 +35,7 @@ def run(
     audit(examiner.findings, stage)
     if halt:
         _account_for(examiner.findings, halt)
-    secrets = {config.device_secret, config.wifi.password, *stage.execution_tokens()}
+    secrets = {*config.secrets(), *stage.execution_tokens()}
     return examiner.findings.results(secrets)
 
 
