@@ -1,6 +1,7 @@
 """device.toml: who a board is, and where it connects."""
 
 import base64
+import copy
 import re
 import secrets
 import ssl
@@ -207,12 +208,17 @@ def load(path: Path, **changes: Any) -> DeviceConfig:
     """`changes` replace top-level keys."""
     if not path.exists():
         raise PanelError(f"There is no {path}. Write one with: panelctl init")
-    content = toml_file.read(path) | changes
+    return parse(toml_file.read(path) | changes, path.parent, path)
+
+
+def parse(content: dict[str, Any], folder: Path, source: object) -> DeviceConfig:
+    """The files that it names are relative to `folder`."""
+    content = copy.deepcopy(content)
     for name, key in _FILE_KEYS:
         table = content.get(name)
         if isinstance(table, dict) and isinstance(table.get(key), str):
-            table[key] = str(path.parent / Path(table[key].strip()).expanduser())
-    return toml_file.validate(DeviceConfig, content, path)
+            table[key] = str(folder / Path(table[key].strip()).expanduser())
+    return toml_file.validate(DeviceConfig, content, source)
 
 
 def new_secret() -> str:
