@@ -5,15 +5,19 @@ import os
 import re
 import signal
 import socket
+import ssl
 import subprocess
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
+from host.plain_device import FIRST, PlainDevice
 from PIL import Image
 
+from panelctl import paths
 from panelctl.cli import serve
+from panelctl.cloud import certificates, registry
 from panelctl.device import boards, config
 from panelctl.device.console import BoardConsole
 from panelctl.device.picture import theme_of
@@ -126,6 +130,45 @@ def test_a_board_on_a_port_takes_the_pages_commands(rig, virtual):
         assert sent == [{"type": "text", "text": "Two lines,\ntheme dark"}]
 
 
+@pytest.fixture
+def piped():
+    """A server whose output goes to a pipe, and a device that has logged in to it."""
+    registry.register(paths.registry(), FIRST)
+    command = panelctl_command("serve", *ANY_PORTS)
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as process:
+        try:
+            port = int(re.search(rb":(\d+),", process.stdout.readline())[1])
+            with closing(PlainDevice(port, FIRST)) as device:
+                yield process, device
+        finally:
+            process.kill()
+
+
+def test_it_goes_on_and_stops_when_told_while_nobody_reads_its_output(piped):
+    process, device = piped
+    for _ in range(200):  # twice what a pipe holds
+        assert device.tell("property", "reportInfo", softInfo="x" * 800)["code"] == 200
+    process.terminate()
+    assert process.wait(PATIENCE_SECONDS) == 0
+
+
+def test_it_ends_when_its_reader_has_left(piped):
+    process, device = piped
+    process.stdout.close()
+    device.send("ntp", {"method": "getNtp", "msgToken": "n"})
+    assert process.wait(PATIENCE_SECONDS) == 0
+
+
+def test_a_config_with_the_own_authority_is_served_over_tls():
+    ca_file = certificates.make()
+    panelctl("init", "--ssid", "lab", "--host", "127.0.0.1", "--ca-file", ca_file, check=True)
+    with Server(*ANY_PORTS) as server:
+        server.printed("over TLS, for: P01&dev1")
+        client = ssl.create_default_context(cafile=ca_file)
+        with socket.create_connection(("127.0.0.1", server.mqtt_port)) as plain:
+            client.wrap_socket(plain, server_hostname="127.0.0.1").close()
+
+
 def test_listen_moves_mqtt_and_not_the_page():
     with Server("--listen", f"{SECOND_LOOPBACK}:0", "--http-port", "0") as server:
         socket.create_connection((SECOND_LOOPBACK, server.mqtt_port)).close()
@@ -153,6 +196,7 @@ def test_a_taken_port_that_was_asked_for_is_an_error():
     ("options", "advice"),
     [
         ({"virtual": "cyd", "port": "serial"}, "not both"),
+        ({"main": Path("main.py")}, "Add --virtual"),
         ({"virtual": "cdy"}, "no board named cdy"),
         ({"port": "missing"}, "does not exist"),
         ({"listen": ""}, "such as 0.0.0.0"),

@@ -15,7 +15,7 @@ from panelctl.errors import PanelError
 COMMANDS = (
     *("demo", "init", "boards", "flash", "export", "doctor"),
     *("ask", "status", "logs", "screenshot"),
-    *("serve", "virtual", "fault", "thing-model", "conform", "bench"),
+    *("serve", "update", "virtual", "fault", "thing-model", "conform", "bench"),
 )
 _STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")  # no system has all four
 

@@ -1,34 +1,32 @@
 import asyncio
 import re
 import socket
-import tempfile
-import threading
+import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
-from panelctl import paths, terminal, user_files
-from panelctl.cli import model_options
+from panelctl import paths, spool, terminal, user_files
+from panelctl.cli import model_options, serve_log, tls_options
 from panelctl.cli.model_options import ModelName, ModelUrl, PromptFile, ToolsFile
 from panelctl.cli.options import DEFAULT_CONFIG
-from panelctl.cloud import registry
+from panelctl.cli.tls_options import Tls, TlsCertificate, TlsKey
+from panelctl.cloud import remote_control
 from panelctl.cloud.platform import LOOPBACK, Platform
-from panelctl.cloud.registry import Identity
+from panelctl.cloud.registry_follower import RegistryFollower, list_some
 from panelctl.device import boards
 from panelctl.device import config as device_config
 from panelctl.device.console import BoardConsole
 from panelctl.errors import PanelError
-from panelctl.virtual.board import VirtualBoard
 from panelctl.web.board import ShownBoard
 
-_DEFAULT_MQTT_PORT = 1883
-_DEFAULT_HTTP_PORT = 8180
+_PLAIN_PORT = 1883
+_TLS_PORT = 8883
+_PAGE_PORT = 8180
 _HIGHEST_PORT = 65_535
-_EVERY_ADDRESS = "0.0.0.0"
-_REGISTRY_CHECK_SECONDS = 0.25
-_VIRTUAL_KEEPALIVE_SECONDS = 10  # so that a visitor soon sees a silent link given up
+_SIGNAL_CHECK_SECONDS = 1
 
 
 def command(
@@ -38,7 +36,7 @@ def command(
     port: Annotated[str | None, Option(help="Show the board on this serial port.")] = None,
     listen: Annotated[
         str,
-        Option(metavar="ADDRESS[:PORT]", help="For MQTT alone, such as 0.0.0.0 for the LAN."),
+        Option(metavar="ADDRESS[:PORT]", help="For boards alone, such as 0.0.0.0 for the LAN."),
     ] = LOOPBACK,
     mqtt_port: Annotated[
         int | None, Option(min=0, max=_HIGHEST_PORT, help="By default the config's, or 1883.")
@@ -48,7 +46,7 @@ def command(
         Option(min=0, max=_HIGHEST_PORT, help="For the page. By default 8180; 0 is any free one."),
     ] = None,
     config: Annotated[
-        Path | None, Option(help="Let this device in. By default ./device.toml.")
+        Path | None, Option(help="Let this device or product in. By default ./device.toml.")
     ] = None,
     main: Annotated[
         Path | None, Option(help="Run this program on the virtual board, as its main.py.")
@@ -57,9 +55,15 @@ def command(
     model_url: ModelUrl = None,
     prompt: PromptFile = None,
     tools: ToolsFile = None,
+    tls: Tls = False,
+    tls_cert: TlsCertificate = None,
+    tls_key: TlsKey = None,
+    signalling: Annotated[
+        bool, Option(help="Without it, AI requests get no answer, as on the open-source server.")
+    ] = True,
 ) -> None:
     """Run the local platform and its live page until Ctrl-C."""
-    from panelctl.web.server import serving  # aiohttp would slow the start of every command
+    from panelctl.web.server import serving  # aiohttp would slow `panelctl --help`
 
     if virtual is not None and port is not None:
         raise PanelError("The page shows one board. Give --virtual or --port, and not both.")
@@ -71,35 +75,50 @@ def command(
     host, mqtt_port = _split_address(listen, mqtt_port)
     config = config or (DEFAULT_CONFIG if DEFAULT_CONFIG.exists() else None)
     settings = device_config.load(config) if config else None
+    security = tls_options.read(tls, tls_cert, tls_key, settings)
     if mqtt_port is None:
-        usual = settings.mqtt.effective_port if settings else _DEFAULT_MQTT_PORT
+        usual = settings.mqtt.effective_port if settings else _TLS_PORT if security else _PLAIN_PORT
         # A real board knows one port only. A virtual one is told whichever is taken.
         mqtt_port = _or_any_free(host, usual) if description else usual
-    registered = registry.load(paths.registry())
-    platform = Platform(registered, host=host, port=mqtt_port)
+    if http_port is None:
+        http_port = _or_any_free(LOOPBACK, _PAGE_PORT)
+
+    platform = Platform(host=host, port=mqtt_port, tls=security)
+    platform.has_signalling = signalling
+    answering.apply(platform.policy)
+    follower = RegistryFollower(platform, paths.registry())
     if settings:
         platform.admit(settings)
-    answering.apply(platform.policy)
+    if settings and settings.mqtt.tls and not security:
+        platform.notices.add(f"{config} asks for TLS, which is off. Add --tls-cert and --tls-key.")
 
-    with suppress(KeyboardInterrupt), ExitStack() as stack:
+    with suppress(KeyboardInterrupt), spool.standard_streams(), ExitStack() as stack:
         stack.enter_context(platform)
-        asyncio.run_coroutine_threadsafe(_admit_new_devices(platform, registered), platform.loop)
-        simulated = (
-            _start_virtual(stack, platform, host, description, files) if description else None
-        )
-        shown = None
+        asyncio.run_coroutine_threadsafe(follower.follow(), platform.loop)
+        stack.enter_context(remote_control.offered(platform))
+        simulated = shown = None
+        if description:
+            from panelctl.cli import serve_virtual
+
+            simulated = stack.enter_context(serve_virtual.running(platform, description, files))
         if (serial_port := simulated.port if simulated else port) is not None:
             console = stack.enter_context(BoardConsole(serial_port))
             shown = stack.enter_context(ShownBoard(console, simulated))
-        if http_port is None:
-            http_port = _or_any_free(LOOPBACK, _DEFAULT_HTTP_PORT)
         address = stack.enter_context(serving(platform, shown, http_port))
-        devices = ", ".join(platform.devices) or "nobody yet (see panelctl init)"
-        terminal.say(f"MQTT is on {host}:{platform.port}, for: {devices}")
-        terminal.say(answering.describe())
+        manner = ", over TLS" if security else ""
+        terminal.say(f"MQTT is on {host}:{platform.port}{manner}, for: {_admitted(platform)}")
+        terminal.say(answering.describe() if signalling else "AI requests get no answer.")
         terminal.say(f"The page is at {address}", "bold")
-        platform.call(_print_traffic, platform)
-        (simulated or threading.Event()).wait()
+        platform.call(serve_log.begin, platform)
+        if simulated:
+            simulated.wait()
+        while True:
+            time.sleep(_SIGNAL_CHECK_SECONDS)  # on Windows, Ctrl-C ends no other kind of wait
+
+
+def _admitted(platform: Platform) -> str:
+    products = [f"new devices of {product}" for product in platform.registrar.products]
+    return list_some([*products, *platform.devices]) or "nobody yet (see panelctl init)"
 
 
 def _split_address(listen: str, mqtt_port: int | None) -> tuple[str, int | None]:
@@ -118,48 +137,3 @@ def _or_any_free(host: str, port: int) -> int:
     with suppress(OSError), socket.create_server((host, port)):
         return port
     return 0
-
-
-def _start_virtual(
-    stack: ExitStack,
-    platform: Platform,
-    host: str,
-    description: boards.Board,
-    files: dict[str, bytes],
-) -> VirtualBoard:
-    mqtt = {
-        "host": LOOPBACK if host == _EVERY_ADDRESS else host,
-        "keepalive": _VIRTUAL_KEEPALIVE_SECONDS,
-    }
-    # Under the usual name it would take the place of the first device that init registers.
-    settings = device_config.for_loopback(platform.port, device_name="virtual", mqtt=mqtt)
-    platform.call(platform.register, Identity.of(settings))
-    folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="panelctl-"))
-    return stack.enter_context(VirtualBoard(Path(folder), description, settings, files=files))
-
-
-def _print_traffic(platform: Platform) -> None:
-    """Begins with what passed during the start, which would have buried the page's address."""
-    for entry in platform.exchange.since():
-        terminal.say(entry.describe())
-    for violation in platform.violations.since():
-        terminal.say(violation, "red")
-    platform.exchange.listeners.append(lambda entry: terminal.say(entry.describe()))
-    platform.violations.listeners.append(lambda violation: terminal.say(violation, "red"))
-
-
-async def _admit_new_devices(platform: Platform, known: list[Identity]) -> None:
-    last_problem = None
-    while True:
-        await asyncio.sleep(_REGISTRY_CHECK_SECONDS)
-        try:
-            listed = registry.load(paths.registry())
-        except (PanelError, OSError) as error:
-            if str(error) != last_problem:
-                terminal.note(last_problem := str(error), "yellow")
-            continue
-        for identity in listed:
-            if identity not in known:
-                platform.register(identity)
-                terminal.say(f"{identity.client_id} may now log in.")
-        known, last_problem = listed, None

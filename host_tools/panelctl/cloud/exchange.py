@@ -1,6 +1,7 @@
 """The record of what passed between the platform and its endpoints."""
 
 import json
+import re
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -8,6 +9,10 @@ from typing import Any
 
 from panelctl.cloud.envelope import Message
 
+LINE_WIDTH = 1_000
+_IN_HEADING = ("actionID", "code", "msg")
+_NOT_IN_BODY = ("method", "msgToken", *_IN_HEADING)
+_JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
 _SECRET_KEYS = (
     *("executionToken", "password", "device_secret", "token", "uploadUrl", "uploadReceipt"),
     "payload",  # a registration's proof, and its answer
@@ -45,12 +50,17 @@ class Entry:
         except RecursionError:
             return {"bytes": len(self.payload)}
 
-    def describe(self, width: int = 200) -> str:
+    def describe(self, width: int = LINE_WIDTH) -> str:
+        """One line. Long values lose their middles first, since an outcome comes last."""
         shown = self.shown()
-        body = json.dumps(shown.get("params", shown.get("data", shown)), ensure_ascii=False)
-        code = f" {shown['code']}" if "code" in shown else ""
-        line = f"{'->' if self.direction == 'up' else '<-'} {self.method}{code} {body}"
-        return line if len(line) <= width else line[: width - 1] + "…"
+        heading = [self.method, *(shown[key] for key in _IN_HEADING if key in shown)]
+        rest = {key: value for key, value in shown.items() if key not in _NOT_IN_BODY}
+        body = json.dumps(shown.get("params", shown.get("data", rest)), ensure_ascii=False)
+        if len(body) > width:
+            body = _JSON_STRING.sub(lambda found: shorten(found[0], width // 2), body)
+        arrow = "->" if self.direction == "up" else "<-"
+        line = " ".join(map(str, [arrow, *heading, body])).removesuffix(" {}")
+        return shorten(line.replace("\n", "\\n"), width)
 
 
 @dataclass(frozen=True)
@@ -70,6 +80,14 @@ def part_of(entry: Entry, key: str) -> Message:
     """A message's `params` or `data`, or nothing if that is no object."""
     part = entry.message.get(key)
     return part if isinstance(part, dict) else {}
+
+
+def shorten(text: str, width: int) -> str:
+    """Takes out the middle."""
+    if len(text) <= width:
+        return text
+    tail = width // 2
+    return f"{text[: width - tail - 1]}…{text[-tail:]}"
 
 
 def hide(text: str, secrets: Iterable[str]) -> str:

@@ -31,7 +31,7 @@ class Hub(ABC):
         self.devices: dict[str, Device] = {}  # replaced, never changed: any thread may read it
         self.binding = Binding()
         self.updates = updates.Updates()
-        self.registrar = Registrar(self._find, self.register)
+        self.registrar = Registrar(self.find, self.register)
         self.exchange: Journal[Entry] = Journal()
         self.violations: Journal[Violation] = Journal()
         self.notices: Journal[str] = Journal()
@@ -61,6 +61,9 @@ class Hub(ABC):
             for each in identities
         }
         self.devices = {**self.devices, **added}
+
+    def find(self, client_id: str) -> Identity | None:
+        return self.devices[client_id].identity if client_id in self.devices else None
 
     def welcome(self, device: Device, origin: str) -> None:
         device.logged_in(origin)
@@ -121,9 +124,6 @@ class Hub(ABC):
             case "PUT", path if path.startswith(upload_api.BYTES_PATH):
                 return await upload_api.take_bytes(request, self.devices)
         raise HttpError(HTTPStatus.NOT_FOUND)
-
-    def _find(self, client_id: str) -> Identity | None:
-        return self.devices[client_id].identity if client_id in self.devices else None
 
     def _note_unknown_properties(self, report: Entry) -> None:
         known = self.policy.thing_model.properties

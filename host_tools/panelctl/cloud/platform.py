@@ -91,6 +91,10 @@ class Platform(Hub):
         self.call(self.updates.start, self.devices[client_id], job)
         return job
 
+    def remove(self, client_id: str) -> None:
+        self.devices = {name: each for name, each in self.devices.items() if name != client_id}
+        self.loop.call_soon_threadsafe(self.gate.disconnect, client_id)
+
     def set_fault(self, fault: NetworkFault | str) -> None:
         self.call(self.gate.set_fault, NetworkFault(fault))
 

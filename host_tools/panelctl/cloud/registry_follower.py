@@ -1,0 +1,85 @@
+"""Keeps a running platform and devices.json in step, in both directions."""
+
+import asyncio
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from panelctl.cloud import registry
+from panelctl.cloud.platform import Platform
+from panelctl.cloud.registry import Accounts, Identity
+from panelctl.errors import PanelError
+
+_CHECK_SECONDS = 0.25
+_NAMES_LISTED = 5
+
+
+class RegistryFollower:
+    """Making one gives the platform all that the file holds. `follow` runs on its loop."""
+
+    def __init__(self, platform: Platform, path: Path) -> None:
+        self._platform = platform
+        self._path = path
+        self._listed: set[Identity] = set()
+        self._stamp = self._read_stamp()
+        self._apply(registry.read(path))
+        platform.registrar.created.listeners.append(self._keep_created)
+        platform.registrar.activated.listeners.append(self._keep_activated)
+
+    async def follow(self) -> None:
+        while True:
+            await asyncio.sleep(_CHECK_SECONDS)
+            if (stamp := self._read_stamp()) != self._stamp:
+                self._stamp = stamp
+                self._attempt(self._reload)
+
+    def _reload(self) -> None:
+        added, removed = self._apply(registry.read(self._path))
+        for client_ids, news in ((added, "may now log in"), (removed, "may no longer log in")):
+            if client_ids:
+                self._platform.notices.add(f"{list_some(client_ids)} {news}.")
+
+    def _apply(self, accounts: Accounts) -> tuple[list[str], list[str]]:
+        """The client ids that are new or have a new secret, and those that have gone."""
+        platform = self._platform
+        added = [each for each in accounts.devices if each not in self._listed]
+        names = {each.client_id for each in accounts.devices}
+        removed = sorted(each.client_id for each in self._listed if each.client_id not in names)
+        self._listed = set(accounts.devices)
+        # One from --config may be here already, and must keep its session.
+        platform.register_all(each for each in added if platform.find(each.client_id) != each)
+        for client_id in removed:
+            platform.remove(client_id)
+        platform.registrar.active -= {each.client_id for each in added}
+        platform.registrar.active |= names.intersection(accounts.active)
+        for product in accounts.products:
+            platform.registrar.add(product)
+        return [each.client_id for each in added], removed
+
+    def _keep_created(self, identity: Identity) -> None:
+        if self._attempt(registry.register, self._path, identity):
+            self._listed.add(identity)
+
+    def _keep_activated(self, client_id: str) -> None:
+        self._attempt(registry.activate, self._path, client_id)
+
+    def _attempt(self, work: Callable[..., None], *arguments: Any) -> bool:
+        """Trouble with the file must not stop the platform."""
+        try:
+            work(*arguments)
+        except (PanelError, OSError) as error:
+            self._platform.notices.add(str(error))
+            return False
+        return True
+
+    def _read_stamp(self) -> tuple[int, ...] | None:
+        try:
+            status = self._path.stat()
+        except OSError:
+            return None
+        return status.st_ino, status.st_mtime_ns, status.st_size
+
+
+def list_some(names: list[str]) -> str:
+    rest = len(names) - _NAMES_LISTED
+    return ", ".join(names[:_NAMES_LISTED]) + (f" and {rest:,} more" if rest > 0 else "")
