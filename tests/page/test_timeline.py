@@ -70,14 +70,16 @@ def test_any_json_in_any_field_stays_text(lone_page, lone_platform):
     ]
     fields = ("command", "status", "state", "toolCallId", "result", "reason", "contents", "text")
     for value in values:
-        for route in ("message", "app"):
+        for route in ("message", "app", "property"):
             record(lone_platform, value, route=route, code=value, params=value)
             for method in ("toolCallSubmit", "toolCallResult", "inputSend"):
                 record(lone_platform, method, route=route, data=dict.fromkeys(fields, value))
+    lone_platform.notices.add(markup)
     lone_platform.violations.add(Violation(markup, markup))
 
-    expect(lone_page.locator("#timeline li")).to_have_count(len(values) * 8 + 1)
+    expect(lone_page.locator("#timeline li")).to_have_count(len(values) * 12 + 2)
     expect(lone_page.locator("#timeline li").last.locator(".source")).to_have_text(markup)
+    expect(lone_page.locator("#timeline .sentence")).to_have_text([markup, markup])
     expect(lone_page.locator("#timeline b")).to_have_count(0)
 
 

@@ -7,6 +7,7 @@ from contextlib import nullcontext
 
 from panelctl.cloud.envelope import Message
 from panelctl.cloud.platform import Platform
+from panelctl.web import devices
 from panelctl.web.board import ShownBoard
 from panelctl.web.timeline import Timeline
 
@@ -28,6 +29,7 @@ async def updates(
                 "model": platform.policy.model_name,
                 "network_fault": platform.gate.fault,
                 "board": board.describe() if board else None,
+                "devices": devices.describe(platform),
                 "timeline": timeline.describe(),
             }
             is_due = time.monotonic() - told_at > _HEARTBEAT_SECONDS

@@ -1,4 +1,4 @@
-"""The lines of the page's timeline: messages, violations and the board's own events."""
+"""The lines of the page's timeline: messages, the platform's findings and the board's events."""
 
 import heapq
 import json
@@ -41,6 +41,7 @@ class Timeline:
                 self._follow(stack, self._console.events, self._add_board_event)
             self._follow(stack, self._platform.exchange, self._add_message)
             self._follow(stack, self._platform.violations, self._add_violation)
+            self._follow(stack, self._platform.notices, self._add_notice)
             yield
 
     def since(self, number: int) -> list[Message]:
@@ -72,10 +73,15 @@ class Timeline:
             time=entry.time,
             endpoint=entry.endpoint,
             direction=entry.direction,
+            route=entry.route,
+            method=entry.method,
         )
 
     def _add_violation(self, violation: Violation) -> None:
         self._add("violation", {"problem": violation.problem}, endpoint=violation.endpoint)
+
+    def _add_notice(self, notice: str) -> None:
+        self._add("notice", {"notice": notice}, endpoint="platform")
 
     def _add_board_event(self, event: Event) -> None:
         if event["event"] == "state":

@@ -2,6 +2,7 @@
 
 import { AppChat } from "./app_chat.js";
 import { Chat } from "./chat.js";
+import { showDevices } from "./devices.js";
 import { byId, setBadge, setText } from "./dom.js";
 import { Faults } from "./faults.js";
 import { Panel } from "./panel.js";
@@ -49,6 +50,7 @@ function onUpdate({ lines, turns, state }) {
   setText(byId("no-server"), "");
   setBadge(byId("server"), `MQTT on port ${state.mqtt_port}`);
   panel.show(state.board);
+  showDevices(state.devices);
   faults.show(state);
   byId("through-board").disabled = !state.board;
   boardChat.show(turns, state.board?.state === "busy");
@@ -63,6 +65,7 @@ function onLoss() {
   setText(byId("no-server"), NO_SERVER);
   setBadge(byId("server"), "No server", "bad");
   panel.showUnknown();
+  showDevices({ shown: [], others: 0 });
   faults.show(null);
 }
 

@@ -5,20 +5,22 @@ import { callBadges } from "./proof.js";
 
 const LONGEST_GAP_SECONDS = 1; // after that, the time of day says more
 const ARROWS = { up: ["↑", "to the platform"], down: ["↓", "from the platform"] };
-const BOARD_MARK = ["•", "on the board"];
+const EVENT_MARK = ["•", "an event"];
+const CONVERSATION_ROUTES = ["signaling", "message"];
 
 /** `line` is as timeline.py makes it. `gap` is the time since its endpoint's previous one. */
-export function timelineLine({ kind, group, time, endpoint, direction = "up", json }, gap) {
+export function timelineLine(line, gap) {
+  const { kind, group, time, endpoint, direction = "", json } = line;
   const content = parse(json);
   const clock = new Date(time * 1000).toLocaleTimeString("en-GB");
   const timing = gap < LONGEST_GAP_SECONDS ? `+${Math.round(gap * 1000)} ms` : clock;
-  const [sign, meaning] = kind === "board" ? BOARD_MARK : ARROWS[direction];
+  const [sign, meaning] = ARROWS[direction] ?? EVENT_MARK;
   const summary = element(
     "summary",
     "",
     Object.assign(element("time", "muted", timing), { title: clock }),
     Object.assign(element("span", `arrow ${direction}`, sign), { role: "img", ariaLabel: meaning }),
-    element("span", "labels", ...labels(kind, content)),
+    element("span", "labels", ...labels(line, content)),
     element("span", "source muted", endpoint ?? "board"),
   );
   summary.tabIndex = -1;
@@ -26,17 +28,22 @@ export function timelineLine({ kind, group, time, endpoint, direction = "up", js
   return element("li", `${group} ${kind}`, element("details", "", summary, body));
 }
 
-function labels(kind, content) {
-  if (kind === "violation") return [badge("violation", "bad"), detail(content.problem)];
+function labels({ kind, route, method }, content) {
+  if (kind === "violation") return [badge("violation", "bad"), sentence(content.problem)];
+  if (kind === "notice") return [badge("notice", "doubtful"), sentence(content.notice)];
   if (kind === "board") {
     return [name(content.event), detail(content.state ?? content.message ?? content.reason)];
   }
-  const { method = "(malformed)", code = 200, params, data } = content;
+  const { code = 200, params, data } = content;
   const body = params ?? data ?? {};
-  if (kind === "device") return messageLabels(method, code, body);
-  // An app's message is wrapped, and the command inside says more than the wrapper's method.
-  const unwrapped = body.command ? (body.arguments ?? body.result ?? {}) : body;
-  return [badge("app", "app"), ...messageLabels(body.command ?? method, code, unwrapped)];
+  if (kind === "app") {
+    // The command inside an app's wrapper says more than the wrapper's method.
+    const unwrapped = body.command ? (body.arguments ?? body.result ?? {}) : body;
+    return [badge("app", "app"), ...messageLabels(body.command ?? method, code, unwrapped)];
+  }
+  if (CONVERSATION_ROUTES.includes(route)) return messageLabels(method, code, body);
+  if (code !== 200) return [name(method), badge(printed(code), "bad"), detail(content.msg)];
+  return [name(method), detail(params ?? data)];
 }
 
 function messageLabels(method, code, body) {
@@ -59,6 +66,8 @@ function outcome({ toolCallId }, status, proof) {
 const name = (value) => element("code", "", printed(value));
 
 const detail = (value) => element("span", "detail muted", printed(value));
+
+const sentence = (text) => element("span", "sentence muted", text);
 
 function parse(json) {
   try {

@@ -1,0 +1,34 @@
+// What the platform believes of its devices, which can differ from what a board says itself.
+
+import { badge, byId, element, printed, setChildren } from "./dom.js";
+
+const LAST_STEP = 100;
+
+export function showDevices({ shown, others }) {
+  const more = others ? [element("li", "muted", `And ${others} more.`)] : [];
+  setChildren(byId("devices"), [...shown.map(deviceItem), ...more]);
+}
+
+function deviceItem({ id, is_online: isOnline, version, properties, update }) {
+  const facts = [{ name: "version", value: version ?? "not reported" }, ...properties].map(
+    ({ name, value, unit = "" }) => badge(`${name}: ${printed(value)} ${unit}`.trim()),
+  );
+  const presence = isOnline ? badge("online", "good") : badge("offline", "doubtful");
+  const heading = element("p", "", element("code", "", id), presence);
+  const progress = update ? [updateLine(update)] : [];
+  return element("li", "", heading, element("p", "reported", ...facts), ...progress);
+}
+
+function updateLine({ version, state, step, text }) {
+  const said = text ? `: ${text}` : ".";
+  if (state === "succeeded") return element("p", "update good", `Updated to ${version}.`);
+  if (state === "failed") return element("p", "update bad", `The update to ${version} failed${said}`);
+  const words = {
+    waiting: `The update to ${version} waits for the device.`,
+    pushed: `The update to ${version} has been offered.`,
+    running: `Updating to ${version}, ${step}%${said}`,
+  };
+  const bar = Object.assign(element("progress", ""), { max: LAST_STEP, value: step });
+  bar.ariaLabel = "Update";
+  return element("p", "update doubtful", words[state], bar);
+}
