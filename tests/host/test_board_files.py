@@ -86,7 +86,7 @@ def test_a_file_as_people_save_or_type_it_gives_the_same(tmp_path):
         ("cyd", "backlight = 4", "Move it under [panel]"),
         ("cyd", "[panel]\nswap_axes = false", "does not fit"),
         ("cyd", '[panel]\ncontroller = "ssd1306"', "needs an [i2c] table"),
-        ("cyd", '[panel]\ncontroller = "ili9488"', "ili9341"),
+        ("cyd", '[panel]\ncontroller = "ili9486"', "ili9341"),
         ("cyd", '[panel]\nsetup = "C0 1"', "hexadecimal"),
         ("t-display", '[spi]\nread = "miso"', "needs a miso pin"),
         ("cid", "", "Did you mean cyd?"),

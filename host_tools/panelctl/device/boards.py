@@ -1,125 +1,17 @@
-"""Board files: finding them, following `extends`, and their form."""
+"""Board files: finding them, and following `extends`."""
 
 import re
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any
 
-from pydantic import AfterValidator, BeforeValidator, Field
-
-from panelctl import paths
+from panelctl import paths, terminal
 from panelctl.device import toml_file
-from panelctl.device.board_checks import problems
-from panelctl.device.chips import CHIPS, actual_spi_hz
-from panelctl.device.config import Proof
-from panelctl.device.toml_file import AnyCase, Flag, Number, Table, Trimmed
+from panelctl.device.board_checks import PANEL_TABLES, problems
+from panelctl.device.board_tables import Board as Board
+from panelctl.device.board_tables import none_by_name
 from panelctl.errors import PanelError
 
 DEFAULT_BOARD = "cyd"
-
-TftController = Literal["ili9341", "ili9342c", "st7789", "st7735", "gc9a01"]
-OledController = Literal["ssd1306", "sh1106"]
-
-
-def _none_by_name(value: object) -> object:
-    """TOML has no null, and a file that extends another may need to take a pin away."""
-    return None if isinstance(value, str) and value.strip().lower() == "none" else value
-
-
-def _inversion(value: object) -> object:
-    word = value.strip().lower() if isinstance(value, str) else value
-    return {"true": True, "false": False}.get(word, word) if isinstance(word, str) else word
-
-
-def _commands(text: str) -> str:
-    if not all(
-        re.fullmatch(r"([0-9a-fA-F]{2})*", part) for part in text.replace(" ", "").split(",")
-    ):
-        raise ValueError('must be commands in hexadecimal, such as "C0 1212, C1 03"')
-    return text
-
-
-OptionalPin = Annotated[Number | None, BeforeValidator(_none_by_name)]
-Offset = Annotated[Number, Field(ge=0)]
-
-
-class Spi(Table):
-    id: Number
-    mhz: Annotated[float, Field(ge=0.1, le=80)]
-    sck: Number
-    mosi: Number
-    miso: OptionalPin = None
-    cs: Number
-    dc: Number
-    read: Annotated[Literal["miso", "sda", "none"], AnyCase]
-
-
-class I2c(Table):
-    sda: Number
-    scl: Number
-    address: Annotated[Number, Field(ge=0x08, le=0x77)] = 0x3C
-    khz: Annotated[Number, Field(ge=10, le=400)] = 400
-
-
-class Panel(Table):
-    controller: Annotated[Literal[TftController, OledController], AnyCase]
-    width: Annotated[Number, Field(ge=64)]
-    height: Annotated[Number, Field(ge=64)]
-    offset: tuple[Offset, Offset] = (0, 0)
-    round: Flag = False
-    swap_axes: Flag = False
-    mirror_x: Flag = False
-    mirror_y: Flag = False
-    color_order: Annotated[Literal["rgb", "bgr"], AnyCase] = "rgb"
-    invert: Annotated[Literal[True, False, "detect"], BeforeValidator(_inversion)] = False
-    reset: OptionalPin = None
-    reset_active_high: Flag = False
-    backlight: OptionalPin = None
-    brightness: Annotated[Number, Field(ge=1, le=100)] = 100
-    setup: Annotated[Trimmed, AfterValidator(_commands)] = ""
-    lookalikes: Annotated[dict[TftController, str] | None, BeforeValidator(_none_by_name)] = None
-
-
-class Hold(Table):
-    high: list[Number] = []
-    low: list[Number] = []
-
-
-class Board(Table):
-    name: str
-    extends: str | None = None  # the shipped board that this one is, or descends from
-    title: Trimmed = ""
-    chip: Annotated[Literal["esp32", "esp32s3", "esp32c6"], AnyCase]
-    firmware: Annotated[Trimmed, AfterValidator(str.upper)]
-    buttons: list[Number] = []
-    sources: list[str] = []
-    unconfirmed: list[str] = []
-    spi: Spi | None = None
-    i2c: I2c | None = None
-    panel: Panel
-    hold: Hold = Hold()
-
-    @property
-    def proof(self) -> Proof:
-        """The best that this wiring can give. The board's self-test has the last word."""
-        if self.spi and self.spi.read == "none":
-            return "none"
-        return "registers" if self.panel.controller in ("gc9a01", "ssd1306") else "pixels"
-
-    def for_firmware(self) -> dict[str, Any]:
-        """The `board` part of settings.json."""
-        panel = self.panel.model_dump()
-        lookalikes = self.panel.lookalikes or {}
-        panel["lookalikes"] = {k: v for k, v in lookalikes.items() if k != self.panel.controller}
-        input_only = CHIPS[self.chip].input_only  # such pins have no pull-up either
-        spi, i2c = self.spi, self.i2c
-        return {
-            "name": self.name,
-            "panel": panel,
-            "spi": spi and {**spi.model_dump(exclude={"mhz"}), "hz": actual_spi_hz(spi.mhz)},
-            "i2c": i2c and {**i2c.model_dump(exclude={"khz"}), "hz": i2c.khz * 1000},
-            "hold": self.hold.model_dump(),
-            "buttons": [{"pin": pin, "pull_up": pin not in input_only} for pin in self.buttons],
-        }
 
 
 def names() -> list[str]:
@@ -130,10 +22,35 @@ def load(name_or_path: str) -> Board:
     """A shipped board by its name, or any board by the path of its file."""
     path = _locate(name_or_path, Path())
     board = toml_file.validate(Board, {**_read(path, []), "name": path.stem}, path)
+    if board.extends and not _is_shipped(path):
+        board = _fit_inherited_touch(board, load(board.extends))
     found = "".join(f"\n  {problem}" for problem in problems(board))
     if found:
         raise PanelError(f"{path} needs a change:{found}")
     return board
+
+
+def search(text: str) -> list[Board]:
+    """The shipped boards that have every word of the text, whatever its case and punctuation."""
+    words = [_squeeze(word) for word in text.split()]
+    shipped = map(load, names())
+    return [board for board in shipped if all(word in _keywords(board) for word in words)]
+
+
+def _keywords(board: Board) -> str:
+    words = [board.name, board.title, board.chip]
+    if panel := board.panel:
+        sizes = [f"{panel.width}x{panel.height}", f"{panel.height}x{panel.width}"]
+        words += [panel.controller, *sizes, "oled" if panel.monochrome else "tft lcd"]
+        words += ["round"] * panel.round
+    if board.touch:
+        words += ["touch", board.touch.controller]
+    # A title's "(not the ...)" names the boards that it must not be found by.
+    return " ".join(_squeeze(re.sub(r"\(not .*", "", word)) for word in words)
+
+
+def _squeeze(text: str) -> str:
+    return re.sub(r"[\W_]", "", text.casefold().replace("×", "x").replace("*", "x"))
 
 
 def _locate(name_or_path: str, folder: Path) -> Path:
@@ -143,8 +60,15 @@ def _locate(name_or_path: str, folder: Path) -> Path:
     path = folder / name_or_path.strip()
     if path.is_file() or name.endswith(".toml"):
         return path
-    suggestion = toml_file.nearest(name, names())
+    matches = [board.name for board in search(name)] if _squeeze(name) else []
+    suggestion = (
+        f"Did you mean {' or '.join(matches)}?" if matches else toml_file.nearest(name, names())
+    )
     raise PanelError(f"There is no board named {name_or_path}. {suggestion}")
+
+
+def _is_shipped(path: Path) -> bool:
+    return path.resolve().parent == paths.BOARDS
 
 
 def _read(path: Path, descendants: list[Path]) -> dict[str, Any]:
@@ -153,8 +77,11 @@ def _read(path: Path, descendants: list[Path]) -> dict[str, Any]:
     content = toml_file.read(path)
     if "extends" in content:
         parent = _locate(str(content.pop("extends")), path.parent)
-        content = _merge(_read(parent, [*descendants, path.resolve()]), content)
-    if path.resolve().parent == paths.BOARDS:
+        inherited = _read(parent, [*descendants, path.resolve()])
+        if "panel" in content and none_by_name(content["panel"]) is None:
+            inherited = {key: inherited[key] for key in inherited.keys() - PANEL_TABLES}
+        content = _merge(inherited, content)
+    if _is_shipped(path):
         content["extends"] = path.stem
     return content
 
@@ -165,3 +92,19 @@ def _merge(parent: dict[str, Any], child: dict[str, Any]) -> dict[str, Any]:
         both_tables = isinstance(value, dict) and isinstance(parent.get(key), dict)
         merged[key] = _merge(parent[key], value) if both_tables else value
     return merged
+
+
+def _fit_inherited_touch(board: Board, shipped: Board) -> Board:
+    """A file that says nothing of touch need not know of it: touch gives way to the file's own
+    pins, and turns over with its picture."""
+    touch, panel = board.touch, board.panel
+    if not (touch and panel and shipped.panel) or touch != shipped.touch:
+        return board
+    without_touch = board.model_copy(update={"touch": None})
+    if any(problems(board)) and not any(problems(without_touch)):
+        terminal.note(f"{board.name} leaves no room for {shipped.name}'s touch chip: touch is off.")
+        return without_touch
+    if panel.mirror_x != shipped.panel.mirror_x and panel.mirror_y != shipped.panel.mirror_y:
+        turned = {"mirror_x": not touch.mirror_x, "mirror_y": not touch.mirror_y}
+        return board.model_copy(update={"touch": touch.model_copy(update=turned)})
+    return board

@@ -1,8 +1,13 @@
 """What each ESP32 chip and MicroPython image allows."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
-MICROPYTHON_VERSION = (1, 29)
+ChipName = Literal["esp32", "esp32s2", "esp32s3", "esp32c3", "esp32c6"]
+
+# The oldest that the firmware runs on. From here on, every chip's stock image runs viper code.
+MICROPYTHON_VERSION = (1, 25)
+ADVISED_VERSION = (1, 29)  # for a board that needs a new image
 _SPI_SOURCE_HZ = 80_000_000
 
 
@@ -29,12 +34,27 @@ CHIPS = {
         direct_spi_pins={1: (14, 13, 12), 2: (18, 23, 19)},
         indirect_spi_hz=_SPI_SOURCE_HZ // 3,
     ),
+    "esp32s2": Chip(
+        pins=frozenset(range(47)) - {22, 23, 24, 25},
+        reserved={"the flash chip": range(26, 33), "USB": (19, 20)},
+        spi_ids=(1, 2),
+        flash_offset=0x1000,
+        images={"ESP32_GENERIC_S2": range(0)},
+        input_only=range(46, 47),
+    ),
     "esp32s3": Chip(
         pins=frozenset(range(49)) - {22, 23, 24, 25},
         reserved={"the flash chip": range(26, 33), "USB": (19, 20)},
         spi_ids=(1, 2),
         flash_offset=0,
         images={"ESP32_GENERIC_S3": range(0), "ESP32_GENERIC_S3-SPIRAM_OCT": range(33, 38)},
+    ),
+    "esp32c3": Chip(
+        pins=frozenset(range(22)),
+        reserved={"the flash chip": range(12, 18), "USB": (18, 19)},
+        spi_ids=(1,),
+        flash_offset=0,
+        images={"ESP32_GENERIC_C3": range(0)},
     ),
     "esp32c6": Chip(
         pins=frozenset(range(31)),

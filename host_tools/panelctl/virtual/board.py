@@ -20,10 +20,10 @@ from panelctl.device import bundle
 from panelctl.device.boards import Board
 from panelctl.device.config import DeviceConfig
 from panelctl.errors import PanelError
-from panelctl.virtual import control, interpreter, kits
+from panelctl.virtual import control, interpreter, kit_choice
 from panelctl.virtual.chip import MAX_REQUEST, Chip, ChipResetError, ResetCause
-from panelctl.virtual.kits import Kit
-from panelctl.virtual.panel import Panel, PanelFault, memory_size
+from panelctl.virtual.kit import Kit
+from panelctl.virtual.panel import Panel, PanelFault
 from panelctl.virtual.radio import Radio
 from panelctl.virtual.uart import Uart
 
@@ -61,7 +61,7 @@ class VirtualBoard:
         self.folder = folder.absolute()
         self.board = board
         self.port = str(self.folder / "serial")
-        self.panel = Panel(kit or kits.for_board(board, memory_size(board.panel.controller)))
+        self.panel = Panel(kit or kit_choice.for_board(board))
         self.radio = Radio(self.folder)
         self.resets: list[ResetCause] = []
         self._chip = Chip(self.panel, self.radio, speed)
@@ -118,6 +118,10 @@ class VirtualBoard:
         time.sleep(_PRESS_SECONDS)
         self._chip.pressed.clear()
         time.sleep(_PRESS_SECONDS / 2)
+
+    def tap(self, x: int, y: int) -> None:
+        """Taps a pixel of the glass, and returns once the firmware has seen the finger lift."""
+        self.panel.tap(x, y)
 
     def cut_power(self, *, again_at_write: int = -1) -> None:
         """Kills the board and starts it. The power can fail again, half-way through a write."""

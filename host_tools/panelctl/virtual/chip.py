@@ -5,7 +5,8 @@ import time
 from dataclasses import dataclass
 from enum import IntEnum
 
-from panelctl.virtual.panel import Panel, SpiLines
+from panelctl.virtual.kit import SpiLines
+from panelctl.virtual.panel import Panel
 from panelctl.virtual.radio import Radio
 
 MAX_REQUEST = 24 + 4092
@@ -14,12 +15,14 @@ _ANSWER = struct.Struct("<ii248s")
 
 _INPUT, _OUTPUT, _PULL_UP = 1, 3, 2
 _NO_PIN, _DEFAULT_PIN = 0xFF, 0xFE
-_SOFTWARE_BUS = 0
-_PIN_COUNT = {"esp32": 40, "esp32s3": 49, "esp32c6": 31}
-_FIRST_INPUT_ONLY = 34
+_FIRST_SOFTWARE_BUS = 8
+_PIN_COUNT = {"esp32": 40, "esp32s2": 47, "esp32s3": 49, "esp32c3": 22, "esp32c6": 31}
+_INPUT_ONLY = {"esp32": range(34, 40), "esp32s2": range(46, 47)}
 _DEFAULT_SPI_PINS = {
     "esp32": {1: (14, 13, 12), 2: (18, 23, 19)},
+    "esp32s2": {1: (12, 11, 13), 2: (36, 35, 37)},
     "esp32s3": {1: (12, 11, 13), 2: (36, 35, 37)},
+    "esp32c3": {1: (6, 7, 2)},
     "esp32c6": {1: (6, 7, 2)},
 }
 _ROUNDS_UP_TO_40_MHZ = 33_400_000
@@ -42,6 +45,7 @@ class Operation(IntEnum):
     WIFI = 13
     LOOK_UP = 14
     READY = 15
+    SPI_EXCHANGE = 16
 
 
 class ResetCause(IntEnum):
@@ -123,6 +127,8 @@ class Chip:
                 self._panel.spi_write(self._lines(first), payload, self._now)
             case Operation.SPI_READ:
                 return 0, self._panel.spi_read(self._lines(first), second)
+            case Operation.SPI_EXCHANGE:
+                return 0, self._panel.spi_exchange(self._lines(first), payload)
             case Operation.PIN_SET_UP:
                 return self._set_up_pin(first, second, third)
             case Operation.PIN_READ:
@@ -135,10 +141,10 @@ class Chip:
             case Operation.SPI_CLOSE:
                 self._close_bus(first)
             case Operation.I2C_WRITE:
-                acknowledged = self._panel.i2c_write(_unpack_pins(first)[:2], second, payload)
-                return acknowledged * (1 + len(payload))
+                pins = _unpack_pins(first)[:2]
+                return self._panel.i2c_write(pins, second, payload, self._now) * (1 + len(payload))
             case Operation.I2C_READ:
-                data = self._panel.i2c_read(_unpack_pins(first)[:2], second, third)
+                data = self._panel.i2c_read(_unpack_pins(first)[:2], second, third, self._now)
                 return data is not None, data or b""
             case Operation.WATCHDOG:
                 self._fed_at = time.monotonic()
@@ -162,7 +168,7 @@ class Chip:
         """0, or the number of an error."""
         if not 0 <= pin < _PIN_COUNT[self._name]:
             return 1
-        if mode == _OUTPUT and self._name == "esp32" and pin >= _FIRST_INPUT_ONLY:
+        if mode == _OUTPUT and pin in _INPUT_ONLY.get(self._name, ()):
             return 2
         if pull >= 0:
             self._pulls[pin] = pull
@@ -175,14 +181,14 @@ class Chip:
     def _read_pin(self, pin: int) -> int:
         if pin in self._outputs:
             return self._levels.get(pin, 0)
-        has_own_resistor = pin == 0 or (self._name == "esp32" and pin >= _FIRST_INPUT_ONLY)
-        pulled_up = (
-            has_own_resistor or self._pulls.get(pin) == _PULL_UP or self._panel.pulls_up(pin)
-        )
+        if (level := self._panel.sense(pin)) is not None:
+            return level
+        has_own_resistor = pin == 0 or pin in _INPUT_ONLY.get(self._name, ())
+        pulled_up = has_own_resistor or self._pulls.get(pin) == _PULL_UP
         return pulled_up and pin not in self.pressed
 
     def _open_bus(self, number: int, bus: _Bus) -> None:
-        if number == _SOFTWARE_BUS:
+        if number >= _FIRST_SOFTWARE_BUS:
             self._buses[number] = bus
             for pin, mode in zip(bus.pins, (_OUTPUT, _OUTPUT, _INPUT), strict=True):
                 self._set_up_pin(pin, mode, -1)
@@ -204,6 +210,7 @@ class Chip:
             )
         self._close_bus(number)
         self._buses[number] = bus
+        self._panel.bus_builds += 1
         for pin in set(bus.pins) - {_NO_PIN}:
             self._set_up_pin(pin, _INPUT, -1)
             self._owners[pin] = number
@@ -216,7 +223,7 @@ class Chip:
     def _lines(self, number: int) -> SpiLines:
         bus = self._buses[number]
         clock, output, input_ = bus.pins
-        if number == _SOFTWARE_BUS:
+        if number >= _FIRST_SOFTWARE_BUS:
             driven = self._outputs
         else:
             driven = {pin for pin in bus.pins if self._owners.get(pin) == number}

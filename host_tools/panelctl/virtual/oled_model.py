@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from PIL import Image
 
-from panelctl.virtual.kits import Kit
+from panelctl.virtual.kit import Kit
 
 COLUMNS = {"ssd1306": 128, "sh1106": 132}
 ROWS = 64
@@ -14,11 +14,13 @@ _PAGES = ROWS // 8
 _IS_DATA, _ONE_BYTE_ONLY = 0x40, 0x80
 _SHARED_ARGUMENTS = dict.fromkeys((0x81, 0xA8, 0xD3, 0xD5, 0xD9, 0xDA, 0xDB), 1)
 _ARGUMENTS = {
-    "ssd1306": {**_SHARED_ARGUMENTS, 0x20: 1, 0x21: 2, 0x22: 2, 0x8D: 1},
+    "ssd1306": {**_SHARED_ARGUMENTS, 0x20: 1, 0x21: 2, 0x22: 2, 0x8D: 1, 0xAD: 1},
     "sh1106": {**_SHARED_ARGUMENTS, 0xAD: 1},
 }
 _ADDRESSING, _HORIZONTAL, _COLUMN_RANGE, _PAGE_RANGE = 0x20, b"\x00", 0x21, 0x22
 _CHARGE_PUMP, _PUMP_ON = 0x8D, b"\x14"
+_CONTRAST, _USUAL_CONTRAST = 0x81, b"\x7f"
+_LAST_ROW, _ROW_WIRING, _ODD_AND_EVEN = 0xA8, 0xDA, b"\x12"
 # Pairs of commands that turn one thing off and on.
 _MIRROR_COLUMNS, _INVERT, _DISPLAY, _MIRROR_ROWS = (
     (0xA0, 0xA1),
@@ -36,8 +38,10 @@ class OledModel:
         self.stuck = False
         self.rows_written: set[int] = set()
         self.registers: dict[int, bytes] = {}
-        self._name = kit.controller
-        self._columns = COLUMNS[kit.controller]
+        self._name = str(kit.controller)
+        self._columns = COLUMNS[self._name]
+        self._glass_rows = kit.glass[3]
+        self._rows_in_sequence = kit.rows_in_sequence
         self._complain = complain
         self.power_up()
 
@@ -53,13 +57,22 @@ class OledModel:
         self._reads_data = False
 
     def write(self, transfer: bytes) -> None:
+        """Over I2C, where a control byte says what follows."""
         while transfer:
             control = transfer[0]
             end = 2 if control & _ONE_BYTE_ONLY else len(transfer)
             self._reads_data = bool(control & _IS_DATA)
-            for byte in transfer[1:end]:
-                (self._take_data if control & _IS_DATA else self._take_command)(byte)
+            self.take(transfer[1:end], is_data=self._reads_data)
             transfer = transfer[end:]
+
+    def take(self, content: bytes, *, is_data: bool) -> None:
+        for byte in content:
+            (self._take_data if is_data else self._take_command)(byte)
+
+    def brightness(self) -> float:
+        if _DISPLAY not in self._switched_on:
+            return 0
+        return (self.registers.get(_CONTRAST, _USUAL_CONTRAST)[0] + 1) / 256
 
     def read(self, count: int) -> bytes:
         if not self._reads_data:
@@ -71,22 +84,31 @@ class OledModel:
         return (b"\0" + self._memory[self._page][start : self._column]).ljust(count, b"\0")
 
     def picture(self) -> Image.Image:
-        image = Image.new("RGB", (self._columns, ROWS))
+        image = Image.new("RGB", (self._columns, self._glass_rows))
         has_voltage = self._name == "sh1106" or self.registers.get(_CHARGE_PUMP) == _PUMP_ON
         if _DISPLAY not in self._switched_on or not has_voltage:
             return image
         inverted = _INVERT in self._switched_on
         lit = bytes(
             255 * ((byte >> row % 8 & 1) ^ inverted)
-            for row in range(ROWS)
+            for row in self._rows_shown()
             for byte in self._memory[row // 8]
         )
         image.paste(_LIT, mask=Image.frombytes("L", image.size, lit))
         if _MIRROR_COLUMNS in self._switched_on:
             image = image.transpose(Image.Transpose.FLIP_LEFT_RIGHT)
-        if _MIRROR_ROWS in self._switched_on:
-            image = image.transpose(Image.Transpose.FLIP_TOP_BOTTOM)
         return image
+
+    def _rows_shown(self) -> list[int]:
+        """The row of memory on each row of the glass."""
+        scanned = list(range(self.registers.get(_LAST_ROW, bytes([ROWS - 1]))[0] % ROWS + 1))
+        if _MIRROR_ROWS in self._switched_on:
+            scanned.reverse()
+        if (
+            self.registers.get(_ROW_WIRING, _ODD_AND_EVEN) == _ODD_AND_EVEN
+        ) == self._rows_in_sequence:
+            scanned = scanned[::2] + scanned[1::2]
+        return (scanned * ROWS)[: self._glass_rows]
 
     def _take_data(self, byte: int) -> None:
         if self._column < self._columns and not self.stuck:

@@ -4,11 +4,11 @@ import random
 import struct
 from array import array
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from PIL import Image, ImageChops
 
-from panelctl.virtual.kits import Kit
+from panelctl.virtual.kit import Kit
 
 NOP, SWRESET, RDDID, RDDST, RDDPM, RDDMADCTL, RDDCOLMOD = 0x00, 0x01, 0x04, 0x09, 0x0A, 0x0B, 0x0C
 SLPIN, SLPOUT, INVOFF, INVON, DISPOFF, DISPON = 0x10, 0x11, 0x20, 0x21, 0x28, 0x29
@@ -20,8 +20,7 @@ _SIXTEEN_BITS, _EIGHTEEN_BITS = 5, 6
 _RESET_TO_COMMAND_MS = 5
 _RESET_TO_SLPOUT_MS = 120
 _ST7789_LCMCTRL, _ST7789_LCMCTRL_DEFAULT = 0xC0, 0x2C
-_ILI9342_UNLOCK = 0xC8
-_GC9A01_ESSENTIALS = {0xFE, 0xEF, 0x84, 0x89, 0xC3, 0xC4, 0xE8, 0x62, 0x63, 0x64, 0x66, 0x67}
+_LOCKS = {"ili9342c": (0xC8, b"\xff\x93\x42"), "st7796": (0xF0, b"\x96")}
 
 
 @dataclass(frozen=True)
@@ -32,6 +31,10 @@ class Datasheet:
     read_dummy_bits: int | None  # None if its pixels cannot be read
     reports_inversion: bool = False
     wake_ms: int = 5
+    unknown_commands: tuple[int, ...] = ()
+    essential_commands: bytes = b""  # the glass stays dark until each has been sent
+    takes_16_bits: bool = True  # over SPI
+    reads_as_written: bool = False  # and not always in three bytes
 
 
 DATASHEETS = {
@@ -39,7 +42,19 @@ DATASHEETS = {
     "ili9342c": Datasheet(320, 240, 0xE30000, 8, wake_ms=120),
     "st7789": Datasheet(240, 320, 0x858552, 8, reports_inversion=True),
     "st7735": Datasheet(128, 160, 0x7C89F0, 9, reports_inversion=True, wake_ms=120),
-    "gc9a01": Datasheet(240, 240, 0x009A01, None),
+    "st7796": Datasheet(320, 480, 0x000000, 8, reads_as_written=True),
+    "ili9488": Datasheet(320, 480, 0x548066, 8, takes_16_bits=False),
+    "gc9a01": Datasheet(
+        240,
+        240,
+        0x009A01,
+        None,
+        unknown_commands=(NOP, SWRESET),
+        essential_commands=bytes.fromhex("FE EF 84 89 C3 C4 E8 62 63 64 66 67"),
+    ),
+    "gc9107": Datasheet(
+        128, 160, 0x009107, None, essential_commands=bytes.fromhex("FE EF B0 B2 B6 C6 C7 E8 E9 EA")
+    ),
 }
 
 
@@ -49,7 +64,9 @@ class TftModel:
         self.rows_written: set[int] = set()
         self.registers: dict[int, bytes] = {}
         self._kit = kit
-        self._sheet = DATASHEETS[kit.controller]
+        sheet = DATASHEETS[str(kit.controller)]
+        columns, rows = kit.memory or (sheet.columns, sheet.rows)
+        self._sheet = replace(sheet, columns=columns, rows=rows)
         self._complain = complain
         self.power_up()
 
@@ -110,7 +127,7 @@ class TftModel:
         """All of the memory, in the colours that this glass gives it."""
         self.deselect()
         size = (self._sheet.columns, self._sheet.rows)
-        is_set_up = self._kit.controller != "gc9a01" or self.registers.keys() >= _GC9A01_ESSENTIALS
+        is_set_up = self.registers.keys() >= set(self._sheet.essential_commands)
         if not (self._awake and self._on and is_set_up):
             return Image.new("RGB", size, "black" if self._kit.ips else "white")
         pixels = array("H", self._memory)
@@ -130,11 +147,12 @@ class TftModel:
                 return f"it came within {needed} ms of a reset"
         if self._woke_at is not None and 0 <= now - self._woke_at < self._sheet.wake_ms:
             return f"it came within {self._sheet.wake_ms} ms of SLPOUT"
-        if name == "gc9a01" and command in (NOP, SWRESET):
+        if command in self._sheet.unknown_commands:
             return "this controller has no such command"
-        locked = name == "ili9342c" and self.registers.get(_ILI9342_UNLOCK) != b"\xff\x93\x42"
-        if locked and command >= _FIRST_VENDOR_COMMAND and command != _ILI9342_UNLOCK:
-            return "the maker's commands are still locked"
+        if name in _LOCKS and command >= _FIRST_VENDOR_COMMAND:
+            lock, key = _LOCKS[name]
+            if command != lock and self.registers.get(lock) != key:
+                return "the maker's commands are still locked"
         return None
 
     def _register(self, command: int, default: int) -> int:
@@ -183,10 +201,8 @@ class TftModel:
 
     def _store_pixels(self) -> None:
         data, self._data = self._data, bytearray()
-        if self._pixel_format() != _SIXTEEN_BITS:
-            triples = zip(data[0::3], data[1::3], data[2::3], strict=False)
-            packed = ((r & 0xF8) << 8 | (g & 0xFC) << 3 | b >> 3 for r, g, b in triples)
-            data = bytearray(b"".join(value.to_bytes(2, "big") for value in packed))
+        if self._pixel_format() != _SIXTEEN_BITS or not self._sheet.takes_16_bits:
+            data = _in_16_bits(data)
         pixels = array("H", data[: len(data) & ~1])
         if not self.stuck:
             for offset, place, y in self._runs(self._done, len(pixels)):
@@ -206,6 +222,9 @@ class TftModel:
             dummy_bits = self._kit.read_dummy_bits or self._sheet.read_dummy_bits
             if self._kit.reads_only_in_18_bits and self._pixel_format() != _EIGHTEEN_BITS:
                 return None
+            if self._sheet.reads_as_written and self._pixel_format() == _SIXTEEN_BITS:
+                runs = self._runs(0, count // 2 + 1)
+                return dummy_bits, b"".join(self._memory[run[1]].tobytes() for run in runs)
             return dummy_bits, self._read_pixels(count // 3 + 1)
         one_byte = {
             RDDPM: 0x08 | 0x90 * self._awake | 0x04 * self._on,
@@ -234,3 +253,16 @@ class TftModel:
                 channels = (red, value >> 3 & 0xFC, blue)
                 answer += bytes(channels[::-1] if self._kit.reads_blue_first else channels)
         return bytes(answer)
+
+
+def _in_16_bits(data: bytearray) -> bytearray:
+    """From three bytes a pixel to two. Pillow's lookups do it many times faster than a loop."""
+    count = len(data) // 3
+    red, green, blue = Image.frombytes("RGB", (count, 1), bytes(data[: 3 * count])).split()
+    high = ImageChops.add(
+        red.point(lambda level: level & 0xF8), green.point(lambda level: level >> 5)
+    )
+    low = ImageChops.add(
+        green.point(lambda level: level << 3 & 0xE0), blue.point(lambda level: level >> 3)
+    )
+    return bytearray(Image.merge("LA", (high, low)).tobytes())

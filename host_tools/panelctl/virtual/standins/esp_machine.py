@@ -19,7 +19,7 @@ SOFT_RESET = const(5)
 _KEEP = const(-1)
 _NO_PIN = const(0xFF)
 _DEFAULT_PIN = const(0xFE)
-_SOFTWARE_BUS = const(0)
+_FIRST_SOFTWARE_BUS = const(8)
 _FEED_EVERY_MS = const(200)
 _PIN_ERRORS = (None, "invalid pin", "pin can only be input")
 
@@ -75,7 +75,13 @@ class Pin:
 
 class PWM:
     def __init__(self, pin: Pin, *, freq: int = 5_000, duty_u16: int = 32_768) -> None:
-        harness.tell(harness.PWM, pin.number, duty_u16, 0)
+        self._number = pin.number
+        self.duty_u16(duty_u16)
+
+    def duty_u16(self, duty: int) -> None:
+        if not 0 <= duty <= 0xFFFF:
+            raise ValueError("duty_u16 must be from 0 to 65535")
+        harness.tell(harness.PWM, self._number, duty, 0)
 
 
 def _pack_pins(*pins) -> int:
@@ -84,7 +90,6 @@ def _pack_pins(*pins) -> int:
 
 
 class _SerialBus:
-    _id = _SOFTWARE_BUS
     _open = True
 
     def write(self, content) -> None:
@@ -103,6 +108,14 @@ class _SerialBus:
             harness.ask(harness.SPI_READ, self._id, count, 0)
             harness.unload(answer, start, start + count)
             start += count
+
+    def write_readinto(self, content, answer) -> None:
+        size = self._check(content)
+        if size != len(answer):
+            raise ValueError("buffers must be the same length")
+        harness.load(content, 0, size)
+        harness.ask(harness.SPI_EXCHANGE, self._id, 0, 0)
+        harness.unload(answer, 0, size)
 
     def _check(self, buffer) -> int:
         if not self._open:
@@ -128,7 +141,7 @@ class SPI(_SerialBus):
         mosi=_DEFAULT_PIN,
         miso=_DEFAULT_PIN,
     ) -> None:
-        if bus not in ((1,) if sys.argv[5] == "esp32c6" else (1, 2)):
+        if bus not in ((1,) if sys.argv[5].startswith("esp32c") else (1, 2)):
             raise ValueError("SPI(%d) doesn't exist" % bus)
         self._id = bus
         self._mode = polarity << 1 | phase
@@ -145,7 +158,11 @@ class SPI(_SerialBus):
 
 
 class SoftSPI(_SerialBus):
+    _next_id = _FIRST_SOFTWARE_BUS
+
     def __init__(self, baudrate=500_000, *, polarity=0, phase=0, sck, mosi, miso) -> None:
+        self._id = SoftSPI._next_id
+        SoftSPI._next_id += 1
         self._hz = baudrate
         self._mode = polarity << 1 | phase
         self._pins = _pack_pins(sck, mosi, miso)
@@ -158,6 +175,7 @@ class SoftSPI(_SerialBus):
 class I2C:
     def __init__(self, bus: int, *, scl: Pin, sda: Pin, freq: int = 400_000) -> None:
         self._pins = _pack_pins(scl, sda)
+        self._register = bytearray(1)
 
     def writeto(self, address: int, content) -> int:
         harness.load(content, 0, len(content))
@@ -170,6 +188,11 @@ class I2C:
     def readfrom_into(self, address: int, answer) -> None:
         self._transfer(harness.I2C_READ, address, len(answer))
         harness.unload(answer, 0, len(answer))
+
+    def readfrom_mem_into(self, address: int, register: int, answer) -> None:
+        self._register[0] = register
+        self.writeto(address, self._register)
+        self.readfrom_into(address, answer)
 
     def _transfer(self, operation: int, address: int, size: int) -> int:
         acknowledged = harness.ask(operation, self._pins, address, size)
