@@ -1,30 +1,41 @@
-PYTHON ?= python3
-BOARD ?= cyd
+PYTHON ?= $(if $(filter Windows_NT,$(OS)),python,python3)
+MAIN ?=
+BOARD ?=
 PORT ?=
 CONFIG ?= $(wildcard device.toml)
 
-BIN := .venv/bin
+BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+PIP_INSTALL := $(BIN)/python -m pip install --disable-pip-version-check -c constraints.txt
+RUNTIME := .venv/.runtime
 INSTALLED := .venv/.installed
 STUBS := .venv/micropython-stubs
 
-.PHONY: setup demo test test-slow check flash hil bench soak pictures clean
+# An option with its value, or nothing if that is empty.
+option = $(if $(2),$(1)='$(2)')
+
+.PHONY: setup demo test test-slow check flash hil live bench soak pictures clean
 
 setup: $(INSTALLED)
 
-$(INSTALLED): pyproject.toml constraints.txt
+# panelctl alone, which is all that demo and flash need.
+$(RUNTIME): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
 	@echo "Installing panelctl into .venv, which takes about a minute ..."
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --disable-pip-version-check -c constraints.txt -e '.[dev]'
+	$(PIP_INSTALL) -e .
+	@touch $@
+
+$(INSTALLED): $(RUNTIME)
+	$(PIP_INSTALL) -e '.[dev]'
 	@touch $@
 
 # They replace the standard library's types, so they are kept off the host's path.
 $(STUBS): $(INSTALLED)
-	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt --upgrade --target $@ micropython-esp32-stubs
+	$(PIP_INSTALL) --quiet --upgrade --target $@ micropython-esp32-stubs
 	@touch $@
 
-demo: setup
-	$(BIN)/panelctl demo --board '$(BOARD)'
+demo: $(RUNTIME)
+	$(BIN)/panelctl demo $(call option,--board,$(BOARD))
 
 # Tests spend most of their time waiting for a board, so there are more workers than cores.
 test: setup
@@ -41,14 +52,22 @@ check: $(STUBS)
 	$(BIN)/python scripts/cross_compile.py
 	$(BIN)/python scripts/check_workflows.py
 
-flash: setup
-	$(BIN)/panelctl flash --board '$(BOARD)' $(if $(PORT),--port '$(PORT)') $(if $(CONFIG),--config '$(CONFIG)')
+# Without BOARD, flash and hil keep the board that is there.
+flash: $(RUNTIME)
+	$(BIN)/panelctl flash $(call option,--board,$(BOARD)) $(call option,--port,$(PORT)) \
+		$(call option,--config,$(CONFIG)) $(call option,--main,$(MAIN))
 
+hil: MAIN := $(or $(MAIN),firmware/main.py)
 hil: setup
 	@test -n '$(PORT)' || { echo 'Name the board: make hil PORT=/dev/ttyUSB0 BOARD=cyd'; exit 2; }
 	rm -rf build/hil
-	$(BIN)/pytest tests/device --panel-port='$(PORT)' --panel-board='$(BOARD)' \
-		$(if $(CONFIG),--panel-config='$(CONFIG)') --panel-report=build/hil --junitxml=build/hil/junit.xml
+	$(BIN)/pytest tests/device --panel-port='$(PORT)' --panel-main='$(MAIN)' \
+		$(call option,--panel-board,$(BOARD)) $(call option,--panel-config,$(CONFIG)) \
+		--panel-report=build/hil --junitxml=build/hil/junit.xml
+
+live: setup
+	@test -n '$(CONFIG)' || { echo 'Name the settings: make live CONFIG=device.toml'; exit 2; }
+	$(BIN)/python scripts/live.py --config '$(CONFIG)' $(call option,--board,$(BOARD))
 
 bench: setup
 	$(BIN)/panelctl bench

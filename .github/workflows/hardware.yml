@@ -2,7 +2,7 @@
 # It is skipped until these repository variables are set:
 #
 #   HIL_PORT    the board's serial port, such as /dev/ttyUSB0
-#   HIL_BOARD   its name from `panelctl boards`; cyd if unset
+#   HIL_BOARD   its name from `panelctl boards`; if unset, what it was last flashed as
 #   HIL_CONFIG  the absolute path of a device.toml on the runner, whose mqtt.host is the runner
 #
 # No pull request starts it, because a job here runs code on your machine and your network.
@@ -35,7 +35,7 @@ jobs:
       - name: Flash the board and test it
         env:
           PORT: ${{ vars.HIL_PORT }}
-          BOARD: ${{ vars.HIL_BOARD || 'cyd' }}
+          BOARD: ${{ vars.HIL_BOARD }}
           CONFIG: ${{ vars.HIL_CONFIG }}
         run: make hil PORT="$PORT" BOARD="$BOARD" CONFIG="$CONFIG"
       - name: Keep the report

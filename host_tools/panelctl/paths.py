@@ -13,6 +13,7 @@ _PACKAGE = Path(__file__).resolve().parent
 _ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parents[1]
 FIRMWARE = _ROOT / "firmware"
 BOARDS = _ROOT / "boards"
+FONT_LICENSE = _ROOT / "LICENSE-FONTS"
 ONBOARD = _PACKAGE / "onboard"
 
 

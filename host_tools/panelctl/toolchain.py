@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import platform
 import shutil
 import sys
 import tarfile
@@ -13,6 +14,8 @@ from filelock import FileLock
 from panelctl import paths, terminal
 from panelctl.errors import PanelError
 
+# Its installers do not add these to the PATH.
+_MOSQUITTO_HOMES = ("/opt/homebrew/sbin", "/usr/local/sbin", r"C:\Program Files\mosquitto")
 _UMQTT_PROJECT = "micropython-umqtt.simple"
 _UMQTT_VERSION = "1.3.4"
 _UMQTT_SHA256 = "b6a2520239e3992c63a7de9370ee9b3d9d27819a90359c521f1c0f7ccab8d12f"
@@ -23,7 +26,22 @@ def micropython() -> Path:
 
 
 def mosquitto() -> Path:
-    return _override("PANELCTL_MOSQUITTO") or conda_program("mosquitto", "2.0.20", "sbin")
+    """On Linux a known version, if it can be had. Otherwise the one that the user has installed."""
+    if chosen := _override("PANELCTL_MOSQUITTO"):
+        return chosen
+    own = shutil.which("mosquitto", path=os.pathsep.join([*os.get_exec_path(), *_MOSQUITTO_HOMES]))
+    if platform.system() == "Linux":
+        try:
+            return conda_program("mosquitto", "2.0.20", "sbin")
+        except PanelError:
+            if not own:
+                raise
+    if not own:
+        raise PanelError(
+            "The local platform needs Mosquitto 2 on the PATH. On a Mac: brew install mosquitto. "
+            "On Windows: winget install EclipseFoundation.Mosquitto"
+        )
+    return Path(own).absolute()
 
 
 def umqtt() -> Path:

@@ -1,40 +1,24 @@
-"""panelctl flash, against virtual boards and ports that misbehave."""
+"""Installing the agent: what is uploaded, what is kept, and what a cut leaves."""
 
-import os
+import json
+import subprocess
 import sys
-from contextlib import contextmanager
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
 
-from panelctl.cloud.broker import free_port
-from panelctl.device import boards, bundle, config, deploy, image, package, ports, repl
-from panelctl.device.console import BoardConsole
+from panelctl.device import boards, bundle, deploy, image, package
 from panelctl.device.repl import Repl
+from panelctl.device.survey import Survey
 from panelctl.errors import PanelError
-from panelctl.virtual.board import VirtualBoard
 from support import eventually
+from support.desk import OLED, board_in, data, read_files, root_of
 
-OLED = boards.load("devkit-ssd1306")  # its glyphs are the quickest to upload
-NO_BROKER = free_port()
-
-
-def data(**changes):
-    return bundle.data(OLED, config.for_loopback(NO_BROKER, device_secret="AAAA", **changes))
+pytestmark = pytest.mark.raw_repl
 
 
-@contextmanager
-def board_in(folder, *, blank=False, **options):
-    settings = None if blank else config.for_loopback(NO_BROKER, device_secret="AAAA")
-    with VirtualBoard(folder, OLED, settings, **options) as virtual:
-        yield virtual
-
-
-def read_files(port, *names):
-    with Repl(port) as board:
-        return [board.call("(lambda name: open(name).read())", name) for name in names]
-
-
+@pytest.mark.slow
 def test_users_files_are_kept_and_a_second_flash_uploads_nothing(tmp_path):
     files = {
         "main.py": b"print('mine')",
@@ -68,22 +52,44 @@ def test_wifi_names_and_passwords_may_hold_any_character(tmp_path):
         eventually(lambda: virtual.radio.joins[-1:] == [(wifi["ssid"], wifi["password"])])
 
 
+def test_a_damaged_glyph_pack_is_mended(tmp_path):
+    glyphs = data().glyphs
+    with board_in(tmp_path, files={f"panel/{data().glyph_name}": glyphs[:-1]}) as virtual:
+        assert deploy.install(virtual.port, OLED, data()).uploaded == 1
+        assert deploy.install(virtual.port, OLED, data()).uploaded == 0
+
+
+def test_what_a_board_has_learnt_stays_and_an_update_is_superseded(tmp_path):
+    learnt = {"format": 1, "wifi": {"ssid": "phone", "password": ""}, "secrets": {"P/D": "AAAA"}}
+    kept = {
+        "panel/learnt.json": json.dumps(learnt).encode(),
+        "panel/state.json": b'{"format": 1, "theme": "dark"}',
+    }
+    with board_in(tmp_path, files={**kept, "panel/releases/a/agent.mpy": b"old"}) as virtual:
+        assert not deploy.install(virtual.port, OLED, data(device_name="other")).notes()
+        assert read_files(virtual.port, *kept) == [content.decode() for content in kept.values()]
+        assert "releases" not in root_of(virtual.port, "/panel")
+
+        moved = deploy.install(virtual.port, OLED, data(wifi={"ssid": "cable"}))
+        assert "a phone had given" in moved.notes()[0]
+        del learnt["wifi"]
+        assert json.loads(read_files(virtual.port, "panel/learnt.json")[0]) == learnt
+
+
+def test_every_byte_survives_the_wire(tmp_path):
+    content = bytes(range(256)) + b"\x000\r\n\\x03\\'\x04f"
+    with board_in(tmp_path, blank=True) as virtual, Repl(virtual.port) as board:
+        assert board.call("list", content) == list(content)
+
+
 @pytest.fixture
-def release(monkeypatch, tmp_path):
+def release(monkeypatch):
     """Makes `install` upload a release whose first and last files both carry its version."""
     build = package.build
 
     def release(version):
-        source = tmp_path / "marked.py"
-        source.write_text(f"{package.sources()[0].read_text()}__version__ = {version!r}")
-
-        def marked(architecture, settings):
-            compiled = package.compile_file(source, architecture)
-            return {
-                **build(architecture, settings),
-                "__init__.mpy": compiled,
-                "wire/__init__.mpy": compiled,
-            }
+        def marked(*arguments):
+            return {"first": version.encode(), **build(*arguments), "last": version.encode()}
 
         monkeypatch.setattr(package, "build", marked)
 
@@ -91,40 +97,78 @@ def release(monkeypatch, tmp_path):
 
 
 def running_version(virtual):
-    version = deploy.wait_for_agent(virtual.port)["version"]
+    assert deploy.wait_for_agent(virtual.port)["event"] == "status"
     with Repl(virtual.port) as board:
-        assert board.run("import rhinopanel.wire as w; print(w.__version__)").strip() == version
-    return version
+        board.run("from rhinopanel import __path__ as folder")
+        first, last = (board.call(f"open(folder + '/{name}').read") for name in ("first", "last"))
+    assert first == last
+    return first
 
 
-def test_an_upload_that_is_cut_off_leaves_the_old_version_and_can_be_redone(
-    tmp_path, release, monkeypatch
+def cut_power_at(monkeypatch, virtual, function, times):
+    """The power fails half-way through the command that calls this function of the installer."""
+    start, cuts = Repl.start, iter(range(times))
+
+    def start_or_cut(board, code):
+        if (
+            isinstance(code, bytes)
+            and b"repr(%s(" % function in code
+            and next(cuts, None) is not None
+        ):
+            board._write(b"\x05A\x01" + code[:20])
+            virtual.cut_power()
+        else:
+            start(board, code)
+
+    monkeypatch.setattr(Repl, "start", start_or_cut)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("function", [b"prepare", b"add", b"commit"])
+def test_an_upload_that_is_cut_off_again_and_again_leaves_the_old_version(
+    tmp_path, release, monkeypatch, function
 ):
     release("old")
-    with board_in(tmp_path / "board") as virtual:
+    with board_in(tmp_path) as virtual:
         release("new")
-        write = repl.SerialTransport.exec_raw
-
-        for survivors in (1, 3, 5, 6, 7, 8, 12, 40):  # commands that get through whole
-            commands = iter(range(survivors))
-
-            def cut(transport, code, commands=commands, **options):
-                if next(commands, None) is not None:
-                    return write(transport, code, **options)
-                transport.serial.write(b"add(b'QUJ")
-                virtual.cut_power()
-                raise OSError("unplugged")
-
-            with monkeypatch.context() as patch:
-                patch.setattr(repl.SerialTransport, "exec_raw", cut)
-                patch.setattr(Repl, "restart", lambda _: None)
-                with pytest.raises(PanelError, match="stopped answering"):
-                    deploy.install(virtual.port, OLED, data())
-            assert running_version(virtual) == "old"
+        cut_power_at(monkeypatch, virtual, function, times=3)
+        with pytest.raises(PanelError, match="stopped answering: it restarted"):
+            deploy.install(virtual.port, OLED, data())
+        assert running_version(virtual) == "old"
         deploy.install(virtual.port, OLED, data())
         assert running_version(virtual) == "new"
 
 
+@pytest.mark.parametrize("native_usb", [False, True])
+def test_an_upload_rides_out_a_restart(tmp_path, release, monkeypatch, native_usb):
+    with board_in(tmp_path, native_usb=native_usb) as virtual:
+        release("new")
+        cut_power_at(monkeypatch, virtual, b"add", times=1)
+        deploy.install(virtual.port, OLED, data())
+        assert running_version(virtual) == "new"
+
+
+def test_a_board_that_chatters_cannot_stretch_a_time_limit(tmp_path):
+    chatter = "import time\nwhile True: print('.'); time.sleep_ms(10)"
+    with (
+        board_in(tmp_path, blank=True) as virtual,
+        Repl(virtual.port) as board,
+        pytest.raises(PanelError, match="stopped answering"),
+    ):
+        board.run(chatter, timeout=0.2)
+
+
+def test_a_chunk_that_is_damaged_on_the_wire_changes_nothing(tmp_path, monkeypatch):
+    compress = deploy.zlib.compress
+    with board_in(tmp_path) as virtual:
+        damaging = SimpleNamespace(compress=lambda *given: compress(*given)[:-30] + bytes(30))
+        monkeypatch.setattr(deploy, "zlib", damaging)
+        with pytest.raises(PanelError, match="arrived damaged"):
+            deploy.install(virtual.port, OLED, data(device_name="renamed"))
+        assert "renamed" not in read_files(virtual.port, "panel/settings.json")[0]
+
+
+@pytest.mark.slow
 def test_a_power_cut_at_each_step_of_the_switch_leaves_one_whole_version(
     tmp_path, release, monkeypatch
 ):
@@ -147,9 +191,9 @@ os = Failing()
     with board_in(tmp_path / "board") as virtual:
         for renames in (1, 2, 3, 4):
 
-            def call_and_fail(board, function, *arguments, renames=renames):
+            def call_and_fail(board, function, *arguments, renames=renames, **limit):
                 if function != "commit":
-                    return call(board, function, *arguments)
+                    return call(board, function, *arguments, **limit)
                 board.run(sabotage % renames)
                 resets = len(virtual.resets)
                 board.start(f"commit(*{arguments!r})")
@@ -165,8 +209,8 @@ os = Failing()
 
 
 def test_ctrl_c_in_the_middle_of_a_command_leaves_the_agent_running(tmp_path, monkeypatch):
-    def stop_half_way(board, *_):
-        board._transport.serial.write(b"\x05A\x01add(b'QUJ")
+    def stop_half_way(board, *_, **__):
+        board._write(b"\x05A\x01add(b'QUJ")
         raise KeyboardInterrupt
 
     with board_in(tmp_path) as virtual:
@@ -176,12 +220,43 @@ def test_ctrl_c_in_the_middle_of_a_command_leaves_the_agent_running(tmp_path, mo
         assert deploy.wait_for_agent(virtual.port)["board"] == OLED.name
 
 
-def test_a_full_board_is_left_as_it_was(tmp_path):
-    with board_in(tmp_path, blank=True, files={"big.bin": bytes(1_800_000)}) as virtual:
-        with pytest.raises(PanelError, match="KB free"):
-            deploy.install(virtual.port, OLED, data())
+FILL_THE_FLASH = """
+import os
+os.mkdir("logs")
+try:
+    for number in range(99):
+        with open("logs/%d" % number, "wb") as log:
+            for _ in range(number == 0 and 200 or 20):
+                log.write(bytes(4000))
+except OSError:
+    pass
+"""
+
+
+def test_a_full_board_is_told_what_takes_the_room(tmp_path):
+    with board_in(tmp_path, blank=True, files={"notes.txt": b"mine"}) as virtual:
         with Repl(virtual.port) as board:
-            assert "main.py" not in board.run("import os; print(os.listdir())")
+            board.run(FILL_THE_FLASH)
+        with pytest.raises(PanelError, match=r"needs [\d,]+ KB .* has \d+ KB free.*\n.* KB  /logs"):
+            deploy.install(virtual.port, OLED, data())
+        assert root_of(virtual.port) == ["logs", "notes.txt"]
+
+
+def test_a_flash_that_fills_up_during_the_upload_is_cleared_up(tmp_path, monkeypatch):
+    monkeypatch.setattr(deploy.Target, "_make_room", lambda *_: None)
+    with board_in(tmp_path, blank=True, files={"big.bin": bytes(2_020_000)}) as virtual:
+        with pytest.raises(PanelError, match=r"KB  /big\.bin"):
+            deploy.install(virtual.port, OLED, data())
+        assert root_of(virtual.port, "/panel") == []
+
+
+@pytest.mark.slow
+def test_an_old_glyph_pack_makes_way_where_two_do_not_fit(tmp_path):
+    with board_in(
+        tmp_path, blank=True, files={"panel/glyphs-old.bin": bytes(1_900_000)}
+    ) as virtual:
+        deploy.install(virtual.port, OLED, data())
+        assert deploy.wait_for_agent(virtual.port)["board"] == OLED.name
 
 
 def test_the_wrong_chip_is_named_and_the_agent_runs_on(tmp_path):
@@ -191,55 +266,14 @@ def test_the_wrong_chip_is_named_and_the_agent_runs_on(tmp_path):
         assert deploy.wait_for_agent(virtual.port)["board"] == OLED.name
 
 
-def test_a_board_that_ignores_ctrl_c_at_first_is_tried_again(tmp_path, monkeypatch):
-    monkeypatch.setattr(repl, "_ATTEMPT_SECONDS", 1)
-    stubborn = b"import time\ntry: print('started'); time.sleep(60)\nexcept: time.sleep(60)"
-    with board_in(tmp_path, blank=True, files={"main.py": stubborn}) as virtual:
-        eventually(lambda: b"started" in virtual.uart.last_output)
-        with Repl(virtual.port) as board:
-            assert board.run("print(1 + 1)").strip() == "2"
-
-
-@pytest.fixture
-def silent_port():
-    near, far = os.openpty()
-    yield os.ttyname(far)
-    os.close(near)
-    os.close(far)
-
-
-def test_a_board_without_micropython_gets_the_image_and_the_command(silent_port, monkeypatch):
-    for limit in ("_ATTEMPT_SECONDS", "_READ_SECONDS"):
-        monkeypatch.setattr(repl, limit, 0.1)
-    with pytest.raises(PanelError) as raised:
-        deploy.install(silent_port, boards.load("s3-box-3"), data())
-    for advice in (
-        "Ctrl-C",
-        "ESP32_GENERIC_S3-SPIRAM_OCT-DATE-v1.29.0.bin",
-        "--image FILE",
-        "erase-flash",
-    ):
-        assert advice in str(raised.value)
-
-
-def test_a_silent_agent_ends_the_wait(silent_port):
-    with BoardConsole(silent_port) as console, pytest.raises(PanelError, match="No agent answers"):
-        console.status(timeout=0.1)
-
-
-SURVEY = {
-    "version": (1, 29, 0),
-    "mpy": 0x2B06,
-    "build": "ESP32_GENERIC",
-    "machine": "Generic ESP32 module with ESP32",
-}
+SURVEY = Survey((1, 25, 0), 0x2B06, "ESP32_GENERIC", "Generic ESP32 module with ESP32", "")
 
 
 @pytest.mark.parametrize(
     ("name", "changes", "advice"),
     [
         ("cyd", {"version": (1, 24, 1)}, "runs MicroPython 1.24.1"),
-        ("cyd", {"mpy": 0x2A06}, "needs MicroPython 1.29"),
+        ("cyd", {"mpy": 0x2A06}, "needs MicroPython 1.25 or later"),
         ("cyd", {"machine": "ESP32C3 module with ESP32C3"}, "is an esp32c3"),
         ("t-display", {"build": "ESP32_GENERIC-SPIRAM"}, "wrong image"),
     ],
@@ -247,7 +281,7 @@ SURVEY = {
 def test_an_image_that_will_not_do_is_named(name, changes, advice):
     image.check(boards.load(name), "PORT", SURVEY)
     with pytest.raises(PanelError, match=advice):
-        image.check(boards.load(name), "PORT", SURVEY | changes)
+        image.check(boards.load(name), "PORT", replace(SURVEY, **changes))
 
 
 @pytest.mark.parametrize(
@@ -263,13 +297,13 @@ def test_the_board_names_its_architecture(mpy, architecture):
 def test_an_image_is_written_at_its_chips_offset(tmp_path, monkeypatch, name, chip, offset):
     commands = []
     monkeypatch.setattr(
-        image.subprocess,
+        subprocess,
         "run",
-        lambda command: commands.append(command) or SimpleNamespace(returncode=0),
+        lambda command, **_: commands.append(command) or SimpleNamespace(returncode=0),
     )
     (tmp_path / "image.bin").touch()
     image.write(boards.load(name), "PORT", tmp_path / "image.bin")
-    arguments = ["--chip", chip, "--port", "PORT", "write-flash", offset, tmp_path / "image.bin"]
+    arguments = ["--chip", chip, "--port", "PORT", "write-flash", offset, f"{tmp_path}/image.bin"]
     assert commands == [[sys.executable, "-m", "esptool", *arguments]]
 
 
@@ -278,32 +312,3 @@ def test_esptool_takes_the_command_and_its_failure_is_explained(tmp_path, capfd)
     with pytest.raises(PanelError, match="BOOT button"):
         image.write(boards.load("cyd"), str(tmp_path / "no-port"), tmp_path / "image.bin")
     assert "could not open" in "".join(capfd.readouterr()).lower()
-
-
-@pytest.mark.parametrize(
-    ("makers", "outcome"),
-    [([], "No board found"), ([None, 0x1A86], "/dev/tty1"), ([0x10C4, 0x303A], "tty0, /dev/tty1")],
-)
-def test_the_only_usb_bridge_is_chosen(monkeypatch, makers, outcome):
-    found = [SimpleNamespace(device=f"/dev/tty{n}", vid=maker) for n, maker in enumerate(makers)]
-    monkeypatch.setattr(ports.list_ports, "comports", lambda: found)
-    try:
-        answer = ports.choose(None)
-    except PanelError as error:
-        answer = str(error)
-    assert outcome in answer
-
-
-def test_a_port_that_is_missing_busy_or_forbidden_is_explained(silent_port, tmp_path, monkeypatch):
-    with pytest.raises(PanelError, match="does not exist"):
-        ports.open_port(str(tmp_path / "none"))
-    with ports.open_port(silent_port), pytest.raises(PanelError, match="busy"):
-        ports.open_port(silent_port)
-
-    def forbid(*_):
-        raise PermissionError(13, "Permission denied")
-
-    with monkeypatch.context() as patch:
-        patch.setattr(os, "open", forbid)
-        with pytest.raises(PanelError, match="usermod -aG"):
-            ports.open_port(silent_port)

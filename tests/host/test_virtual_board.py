@@ -18,6 +18,8 @@ from panelctl.virtual.tft_model import TftModel
 from panelctl.virtual.uart import Uart
 from support import eventually
 
+pytestmark = pytest.mark.raw_repl
+
 CYD_BUS = """
 from machine import Pin, SPI
 select, is_data = Pin(15, Pin.OUT, value=1), Pin(2, Pin.OUT, value=1)
@@ -90,7 +92,7 @@ def test_40_mhz_on_indirect_pins_crashes_the_chip(blank, repl):
 def test_the_watchdog_survives_a_soft_reset(blank):
     with Repl(blank.port) as repl:
         repl.run("import machine; machine.WDT(timeout=1500)")
-    with Repl(blank.port):
+        repl.start("machine.soft_reset()")
         eventually(lambda: blank.resets[-2:] == [ResetCause.SOFT, ResetCause.WATCHDOG])
 
 
@@ -128,7 +130,7 @@ link = socket.socket(); link.connect({server.getsockname()}); link.setblocking(F
         time.sleep(0.3)
         with server.accept()[0] as connection:
             connection.sendall(b"y")
-            assert repl._transport.follow(10) == (b"b'y'\n", b"")
+            assert repl.finish(10) == "b'y'\n"
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from panelctl.errors import PanelError
 
 # Each is the function `command` in the module of that name, with _ in place of -.
 COMMANDS = (
-    *("demo", "init", "boards", "flash", "export", "doctor"),
+    *("demo", "init", "boards", "flash", "export", "image", "doctor"),
     *("ask", "status", "logs", "screenshot"),
     *("serve", "update", "virtual", "fault", "thing-model", "conform", "bench"),
 )

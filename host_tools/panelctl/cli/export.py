@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Option
 
 from panelctl import paths, terminal
-from panelctl.cli.options import DEFAULT_CONFIG, BoardName, ConfigFile, Font
+from panelctl.cli.options import DEFAULT_CONFIG, AcceptProof, BoardName, ConfigFile, Font
 from panelctl.device import boards, bundle
 from panelctl.device import config as device_config
 
@@ -14,13 +14,16 @@ def command(
     config: ConfigFile = DEFAULT_CONFIG,
     font: Font = None,
     out: Annotated[Path, Option(help="Where panel/ and main.py go.")] = Path("build/export"),
+    accept_proof: AcceptProof = None,
 ) -> None:
     """Write the settings and glyphs as files, for firmware installed with mip or frozen in."""
-    data = bundle.data(boards.load(board), device_config.load(config), font)
+    data = bundle.data(boards.load(board), device_config.load(config), font, accept_proof)
     for earlier in (out / "panel").glob("glyphs-*.bin"):
         earlier.unlink()
     for name, content in data.files().items():
         paths.write_atomically(out / "panel" / name, content, private=True)
+    if data.glyph_name:
+        paths.write_atomically(out / "LICENSE-FONTS", paths.FONT_LICENSE.read_bytes())
     if not (out / "main.py").exists():
         paths.write_atomically(out / "main.py", bundle.main_script())
     terminal.say(f"Copy them to the board with: mpremote cp -r {out / 'panel'} {out / 'main.py'} :")

@@ -1,57 +1,145 @@
-import time
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
-from rich.progress import BarColumn, DownloadColumn, Progress, TimeRemainingColumn
+import typer
+from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn, TimeRemainingColumn
 from typer import Option
 
 from panelctl import terminal
-from panelctl.cli.options import DEFAULT_CONFIG, BoardName, ConfigFile, Font, Port
-from panelctl.device import boards, bundle, deploy, ports
+from panelctl.cli.options import DEFAULT_CONFIG, AcceptProof, ConfigFile, Font, MainFile, read_main
+from panelctl.device import batch, boards, flashing, ports
 from panelctl.device import config as device_config
-from panelctl.device import image as micropython_image
+from panelctl.device import identities as identity_list
+from panelctl.device.config import DeviceConfig
+from panelctl.device.console import BoardConsole
+from panelctl.device.deploy import Deployment
+from panelctl.device.flashing import Choices, ConfigFor, Flashed
 from panelctl.errors import PanelError
 
-_FIRST_BOOT_SECONDS = 3  # a new image formats its file system
+_DEFAULT_REPORT = Path("flash-report.csv")
 
 
 def command(
-    port: Port = None,
-    board: BoardName = boards.DEFAULT_BOARD,
+    port: Annotated[
+        list[str] | None,
+        Option(help="The board's port. Repeat it for several. By default, the only one on USB."),
+    ] = None,
+    board: Annotated[
+        str | None,
+        Option(
+            help="A name from `panelctl boards`, or the path of a board file. "
+            f"By default what it was last flashed as, or else {boards.DEFAULT_BOARD}."
+        ),
+    ] = None,
     config: ConfigFile = DEFAULT_CONFIG,
     font: Font = None,
     image: Annotated[Path | None, Option(help="First write this MicroPython image.")] = None,
+    main: MainFile = None,
     keep_main: Annotated[bool, Option("--keep-main", help="Leave the board's main.py.")] = False,
+    accept_proof: AcceptProof = None,
+    identities: Annotated[
+        Path | None, Option(help="A CSV file with a device_name and device_secret for each board.")
+    ] = None,
+    report: Annotated[
+        Path | None, Option(help=f"Add each result to this CSV file, by default {_DEFAULT_REPORT}.")
+    ] = None,
 ) -> None:
-    """Install the agent on a board, restart it, and wait for it to answer."""
-    description = boards.load(board)
-    data = bundle.data(description, device_config.load(config), font)
-    chosen = ports.choose(port)
-    if image:
-        micropython_image.write(description, chosen, image)
-        time.sleep(_FIRST_BOOT_SECONDS)
-        chosen = ports.choose(port)  # native USB comes back as another device
+    """Install the agent on a board, or on several, and wait for it to answer."""
+    if main and keep_main:
+        raise PanelError("--main replaces the main.py that --keep-main keeps. Give one of them.")
+    description = boards.load(board) if board else None
+    choices = Choices(description, font, image, read_main(main), keep_main, accept_proof)
+    given = port or []
+    if len({os.path.realpath(each) for each in given}) < len(given):
+        raise PanelError("One port is named twice. Give each board's --port once.")
+    config_for: ConfigFor
+    if identities:
+        config_for = identity_list.load(identities, config).claim
+    else:
+        config_for = _the_same_for_all(device_config.load(config), len(given))
+    chosen = given or [ports.choose(None)]
+    if identities or report or len(chosen) > 1:
+        _flash_many(chosen, replace(choices, quietly=True), config_for, report or _DEFAULT_REPORT)
+    else:
+        _flash_one(chosen[0], choices, config_for)
 
-    terminal.note(f"Flashing {description.name} on {chosen} ...")
-    columns = (BarColumn(), DownloadColumn(), TimeRemainingColumn())
-    with Progress(*columns, console=terminal.progress, transient=True) as bar:
-        task = bar.add_task("", total=None)
-        done = deploy.install(
-            chosen,
-            description,
-            data,
-            keep_main=keep_main,
-            progress=lambda sent, total: bar.update(task, completed=sent, total=total),
+
+def _the_same_for_all(settings: DeviceConfig, count: int) -> ConfigFor:
+    if count > 1 and settings.device_name:
+        raise PanelError(
+            f"{count} boards would share one identity, {settings.device_name}, and push each "
+            "other off the broker. Give each its own with --identities FILE."
         )
-    terminal.say(f"Files uploaded: {done.uploaded}. Unchanged: {done.unchanged}.")
-    if done.saved_main:
-        terminal.say(f"The board had another main.py, which is now {done.saved_main}.", "yellow")
+    settings.for_firmware()  # reads the files that it names, before a board is stopped
+    return lambda _survey: settings
 
-    status = deploy.wait_for_agent(chosen)
-    if status["panel_problem"]:
-        raise PanelError(f"The agent runs, but: {status['panel_problem']}")
-    terminal.say(f"The agent runs, with proof {status['proof']}. Next: panelctl doctor", "green")
-    if status["proof"] != description.proof:
+
+def _flash_one(port: str, choices: Choices, config_for: ConfigFor) -> None:
+    terminal.note(f"Flashing {port} ...")
+    with _bars([port]) as show:
+        flashed = flashing.flash(
+            port, choices, config_for, lambda sent, total: show(port, sent, total), _say_installed
+        )
+    flashed.check_beyond_acceptance()
+    if flashed.lacks_proof and not choices.accept_proof and _owner_accepts(port, flashed):
+        again = replace(choices, image=None, accept_proof=flashed.proof)
+        flashed = flashing.flash(port, again, config_for)
+    flashed.check()
+    terminal.say(f"{flashed.outcome()} Next: panelctl doctor", "green")
+
+
+def _say_installed(deployment: Deployment) -> None:
+    terminal.say(f"Files uploaded: {deployment.uploaded}. Unchanged: {deployment.unchanged}.")
+    for note in deployment.notes():
+        terminal.say(note, "yellow")
+
+
+def _owner_accepts(port: str, flashed: Flashed) -> bool:
+    """A panel that cannot be read looks the same to the agent whether it works or not."""
+    expected = "an arrow that points up and the word TOP, light on black"
+    if not flashed.board.i2c:
+        expected += ", and bars that have the colours written on them"
+    with BoardConsole(port) as console:
+        console.status()
+        console.send("picture")
+        if console.wait("picture", "error")["event"] == "error":
+            return False
+        terminal.say(f"{flashed.shortfall()} A test picture has been sent to it.", "yellow")
+        with suppress(typer.Abort):  # nobody is there to look
+            return typer.confirm(f"Does the panel show {expected}?")
+    terminal.say("")
+    return False
+
+
+def _flash_many(chosen: list[str], choices: Choices, config_for: ConfigFor, report: Path) -> None:
+    def say_result(row: batch.Row) -> None:
+        words = " ".join(filter(None, (row.port, row.mac, row.name)))
         terminal.say(
-            f"This board should give {description.proof}. Check --board and the wiring.", "yellow"
+            f"{words}: {row.result}. {row.detail}", None if row.result == batch.OK else "red"
+        )
+
+    terminal.note(f"Flashing {', '.join(chosen)} ...")
+    with _bars(chosen) as show:
+        rows = batch.Batch(choices, config_for, report, show, say_result).run(chosen)
+    if failed := sum(row.result != batch.OK for row in rows):
+        raise PanelError(
+            f"{failed} of {len(rows)} failed: see {report}. Run the same command again, and each "
+            "board keeps its identity."
+        )
+    terminal.say(f"Flashed {len(rows)} of {len(rows)}. The report is {report}.", "green")
+
+
+@contextmanager
+def _bars(chosen: list[str]) -> Iterator[Callable[[str, int, int], None]]:
+    """A bar for each port, from its first byte to its last."""
+    name = TextColumn("{task.description}", markup=False)
+    columns = (name, BarColumn(), DownloadColumn(), TimeRemainingColumn())
+    with Progress(*columns, console=terminal.progress, transient=True) as bars:
+        tasks = {port: bars.add_task(terminal.printable(port), visible=False) for port in chosen}
+        yield lambda port, sent, total: bars.update(
+            tasks[port], completed=sent, total=total, visible=sent < total
         )

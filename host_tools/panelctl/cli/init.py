@@ -5,12 +5,14 @@ import tomlkit
 import typer
 from typer import Option
 
-from panelctl import paths, terminal
+from panelctl import paths, terminal, user_files
 from panelctl.cli.options import DEFAULT_CONFIG, ConfigFile
 from panelctl.cloud import registry
+from panelctl.device import config as device_config
 from panelctl.device import toml_file
-from panelctl.device.config import DeviceConfig, new_secret
 from panelctl.errors import PanelError
+
+Content = dict[str, Any]
 
 
 def command(
@@ -31,57 +33,112 @@ def command(
     ] = False,
     config: ConfigFile = DEFAULT_CONFIG,
     force: Annotated[
-        bool, Option("--force", help="Replace the file, and the registration.")
+        bool, Option("--force", help="Change the file. What you do not give stays, the secret too.")
+    ] = False,
+    new_secret: Annotated[
+        bool, Option("--new-secret", help="With --force, make up another secret.")
     ] = False,
 ) -> None:
     """Write device.toml. Asks for everything, unless --ssid and --host are given."""
-    if config.exists() and not force:
-        raise PanelError(f"{config} exists, and may hold a secret. Edit it, or add --force.")
-    product_id, device_name = product_id or "P01", device_name or "dev1"
-    if ssid is None or host is None:
-        try:
-            product_id = typer.prompt("Product id", product_id)
-            device_name = typer.prompt("Device name", device_name)
-            device_secret = device_secret or _ask_hidden(
-                "Device secret (empty for the local platform)"
-            )
-            ssid = ssid or typer.prompt("Wi-Fi name")
-            password = password or _ask_hidden("Wi-Fi password")
-            host = host or typer.prompt("Broker (for the local platform, this computer's address)")
-        except typer.Abort:
-            raise PanelError("Nothing was written. In a script, give --ssid and --host.") from None
-
-    mqtt: dict[str, Any] = {"host": host, **({"port": mqtt_port} if mqtt_port is not None else {})}
+    old = _read_old(config, force, replaces_secret=new_secret or bool(device_secret))
+    ids = _given(product_id=product_id, device_name=device_name, device_secret=device_secret)
+    wifi = _given(ssid=ssid, password=password)
+    mqtt = _given(host=host, port=mqtt_port)
     if ca_file:
         mqtt |= {"tls": True, "ca_file": str(ca_file.absolute())}
-    content = {
-        "product_id": product_id,
-        "device_name": device_name,
-        "device_secret": device_secret or new_secret(),
-        "wifi": {"ssid": ssid, "password": password or ""},
-        "mqtt": mqtt,
-    }
-    settings = toml_file.validate(DeviceConfig, content, "What you gave")
-    settings.for_firmware()  # reads the CA's file, so that a wrong one is named now
-    identity = registry.Identity.of(settings)
-    register = register or not device_secret  # no other platform can know a secret made here
-    if register and not force:
-        _check_name_is_free(identity)
-    paths.write_atomically(config, tomlkit.dumps(content).encode(), private=True)
-    terminal.say(f"Wrote {config}, readable by you alone.")
-    if register:
-        registry.register(paths.registry(), identity)
-        terminal.say("Registered the device with the local platform: start it with panelctl serve.")
+    is_a_change = old and (ids or wifi or mqtt or new_secret or register)
+    content = _merge(old, ids, wifi, mqtt, new_secret)
+    if not is_a_change and (ssid is None or host is None):
+        content = _ask(content)
+    # No other platform can know a secret that is made here.
+    if not content.get("device_secret") and "product_secret" not in content:
+        content["device_secret"], register = device_config.new_secret(), True
+    with paths.locked(paths.registry()), paths.locked(config):
+        _refuse_to_replace(config, force)  # another init may have written it meanwhile
+        _write(config, content, register, force)
 
 
-def _check_name_is_free(identity: registry.Identity) -> None:
-    for known in registry.load(paths.registry()):
-        if known.client_id == identity.client_id and known != identity:
-            raise PanelError(
-                f"{identity.device_name} is registered with another secret, and that board would "
-                "be locked out. Choose another --device-name, or add --force."
+def _given(**values: object) -> Content:
+    return {key: value for key, value in values.items() if value is not None}
+
+
+def _refuse_to_replace(path: Path, force: bool) -> None:
+    if path.exists() and not force:
+        raise PanelError(f"{path} exists, and may hold a secret. Edit it, or add --force.")
+
+
+def _read_old(path: Path, force: bool, *, replaces_secret: bool) -> Content:
+    _refuse_to_replace(path, force)
+    if not path.exists():
+        return {}
+    try:
+        return toml_file.read(path)
+    except PanelError as error:
+        if (
+            replaces_secret
+            or b"secret" not in user_files.read_bytes(path).replace(b"\0", b"").lower()
+        ):
+            return {}
+        raise PanelError(f"{error}\nMend it, or add --new-secret to give its secret up.") from None
+
+
+def _merge(old: Content, ids: Content, wifi: Content, mqtt: Content, new_secret: bool) -> Content:
+    kept = dict(old)
+    if new_secret or "device_secret" in ids:
+        kept = {key: value for key, value in old.items() if not key.endswith("_secret")}
+    usual = {"product_id": "P01"} | ({} if "product_secret" in kept else {"device_name": "dev1"})
+    content: Content = usual | kept | ids
+    for name, key, given in (("wifi", "ssid", wifi), ("mqtt", "host", mqtt)):
+        table: Any = content.pop(name, None)
+        # Another network has another password, and another broker another port and CA.
+        is_same = isinstance(table, dict) and given.get(key) in (None, table.get(key))
+        if merged := (table if is_same else {}) | given:
+            content[name] = merged
+    return content
+
+
+def _ask(content: Content) -> Content:
+    """What is known already is the default."""
+    wifi, mqtt = content.get("wifi", {}), content.get("mqtt", {})
+    try:
+        ids = {"product_id": typer.prompt("Product id", content["product_id"], type=str)}
+        if "product_secret" not in content:
+            ids["device_name"] = typer.prompt("Device name", content["device_name"], type=str)
+            ids["device_secret"] = content.get("device_secret") or _ask_hidden(
+                "Device secret (empty for the local platform)"
             )
+        ssid = typer.prompt("Wi-Fi name", wifi.get("ssid"), type=str)
+        password = wifi.get("password") if wifi.get("ssid") in (None, ssid) else None
+        password = password or _ask_hidden("Wi-Fi password")
+        question = "Broker (for the local platform, this computer's address)"
+        host = typer.prompt(question, mqtt.get("host"), type=str)
+    except typer.Abort:
+        raise PanelError("Nothing was written. In a script, give --ssid and --host.") from None
+    return _merge(content, ids, {"ssid": ssid, "password": password}, {"host": host}, False)
 
 
 def _ask_hidden(question: str) -> str:
     return str(typer.prompt(question, "", hide_input=True, show_default=False))
+
+
+def _write(path: Path, content: Content, register: bool, force: bool) -> None:
+    settings = device_config.parse(content, path.parent, "What you gave")
+    settings.for_firmware()  # reads the CA's file, so that a wrong one is named now
+    identity = registry.Identity.of(settings) if settings.device_secret or register else None
+    known = registry.load(paths.registry()) if identity else []
+    if identity and register and not force:
+        _check_name_is_free(identity, known)
+    paths.write_atomically(path, tomlkit.dumps(content).encode(), private=True)
+    terminal.say(f"Wrote {path}, readable by you alone.")
+    # A device of the local platform that has only changed its name stays one.
+    if identity and (register or any(each.secret == identity.secret for each in known)):
+        registry.register(paths.registry(), identity)
+        terminal.say("Registered the device with the local platform: start it with panelctl serve.")
+
+
+def _check_name_is_free(identity: registry.Identity, known: list[registry.Identity]) -> None:
+    if any(each.client_id == identity.client_id and each != identity for each in known):
+        raise PanelError(
+            f"{identity.device_name} is registered with another secret, and that board would "
+            "be locked out. Choose another --device-name, or add --force."
+        )

@@ -4,13 +4,14 @@ from contextlib import suppress
 
 from panelctl import terminal
 from panelctl.cli.options import Json, Port
-from panelctl.device import ports
-from panelctl.device.console import BoardConsole, describe
-from panelctl.errors import WaitTimeoutError
+from panelctl.device import diagnosis, ports
+from panelctl.device.console import AtReplError, BoardConsole, Event, describe
+from panelctl.errors import PanelError
 
+_FIRST_ANSWER_SECONDS = 1
 _STYLES = {
-    **dict.fromkeys(("problem", "error", "crash", "safe_mode"), "red"),
-    **dict.fromkeys(("refused", "dropped"), "yellow"),
+    **dict.fromkeys(("problem", "error", "crash", "safe_mode", "not_running"), "red"),
+    **dict.fromkeys(("refused", "dropped", "disconnected"), "yellow"),
     "tool": "green",
     "output": "dim",
 }
@@ -19,15 +20,20 @@ _STYLES = {
 def command(port: Port = None, as_json: Json = False) -> None:
     """Follow a board's events until Ctrl-C."""
     with BoardConsole(ports.choose(port)) as console, suppress(KeyboardInterrupt):
-        console.send("status")
+        try:
+            diagnosis.answer(console, _FIRST_ANSWER_SECONDS)
+        except AtReplError as error:
+            console.skip_to_now()  # past what was typed at the REPL
+            _print({"event": "not_running", "message": str(error)}, as_json)
+        except PanelError:
+            pass  # it may still be starting
         while True:
-            try:
-                event = console.wait(timeout=60)
-            except WaitTimeoutError:
-                continue
-            if as_json:
-                print(json.dumps(event), flush=True)
-            else:
-                terminal.say(
-                    f"{time.strftime('%H:%M:%S')} {describe(event)}", _STYLES.get(event["event"])
-                )
+            with suppress(PanelError):  # neither silence nor a port that is away ends a log
+                _print(console.wait(), as_json)
+
+
+def _print(event: Event, as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(event), flush=True)
+    else:
+        terminal.say(f"{time.strftime('%H:%M:%S')} {describe(event)}", _STYLES.get(event["event"]))

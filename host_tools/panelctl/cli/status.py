@@ -2,17 +2,17 @@ import json
 
 from panelctl import terminal
 from panelctl.cli.options import Json, Port
-from panelctl.device import ports
+from panelctl.device import diagnosis, ports
 from panelctl.device.console import BoardConsole
 
 
 def command(port: Port = None, as_json: Json = False) -> None:
     """Print a board's theme, proof level, state and heap."""
     with BoardConsole(ports.choose(port)) as console:
-        status = console.status()
+        status = diagnosis.answer(console)
     if as_json:
         print(json.dumps(status))
         return
     for key, value in status.items():
         if key != "event" and value is not None:
-            terminal.say(f"{key:<14}{value}")
+            terminal.say(f"{key:<19}{value}")

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from panelctl.device import ports
-from panelctl.device.console import BoardConsole, Event
+from panelctl.device import diagnosis, ports
+from panelctl.device.console import BoardConsole, Event, describe_errand
 from panelctl.errors import PanelError
 
 _SETTLE_SECONDS = 45
@@ -22,6 +22,15 @@ _BROKER_ADVICE = (
     " Check mqtt.host and mqtt.port. The local platform must be running: panelctl serve, "
     "with --listen for a real board."
 )
+_SAME_IDENTITY = "same identity"  # in the agent's words for being pushed off the broker
+_IDENTITY_ADVICE = (
+    " Give each board a device_name of its own: panelctl init --force --device-name NAME"
+)
+_LEAST_SYSTEM_HEAP = 8_000
+_MEMORY_ADVICE = (
+    ". Wi-Fi and TLS take their memory from it, and may fail. Install with panelctl flash and not "
+    "mip, import and keep less in boot.py and main.py, or use a board with PSRAM and its image."
+)
 _PROOF_MEANINGS = {
     "pixels": "its pixels read back",
     "registers": "its registers read back, but not its pixels",
@@ -35,6 +44,7 @@ class Finding:
     step: str
     passed: bool
     detail: str
+    is_warning: bool = False
 
 
 def findings(port: str | None) -> Iterator[Finding]:
@@ -43,14 +53,32 @@ def findings(port: str | None) -> Iterator[Finding]:
         with BoardConsole(ports.choose(port)) as console:
             yield Finding(step, True, console.port)
             step = "firmware"
-            status = console.status()
-            yield Finding(step, True, f"rhinopanel {status['version']} for {status['board']}")
+            status = diagnosis.answer(console)
+            if status["event"] == "errand":
+                raise PanelError(f"{describe_errand(status)} Run doctor again after that.")
+            yield Finding(step, True, _describe_firmware(status))
             step = "panel"
             yield Finding(step, True, _check_panel(console, status))
+            if status.get("system_heap_free") is not None:
+                yield _memory_finding(status)
             step = "Wi-Fi"
             yield from _network_findings(console)
     except PanelError as error:
         yield Finding(step, False, str(error))
+
+
+def _describe_firmware(status: Event) -> str:
+    words = f"rhinopanel {status['version']} for {status['board']}"
+    if status.get("mac"):  # the first release does not tell
+        words += f", as {status['product_id']}/{status['device_name']}, MAC {status['mac']}"
+    return words
+
+
+def _memory_finding(status: Event) -> Finding:
+    free, lowest = status["system_heap_free"], status["system_heap_lowest"]
+    figures = f"the system heap has {free:,} bytes free, and had {lowest:,} at its lowest"
+    is_short = lowest < _LEAST_SYSTEM_HEAP
+    return Finding("memory", True, figures + _MEMORY_ADVICE * is_short, is_warning=is_short)
 
 
 def _check_panel(console: BoardConsole, status: Event) -> str:
@@ -61,7 +89,8 @@ def _check_panel(console: BoardConsole, status: Event) -> str:
     if outcome != "succeeded":
         raise PanelError(
             f"A repaint ended as {outcome}, with proof {status['proof']}. "
-            "Check the panel's wiring, --board, and any require_proof in device.toml."
+            "Check the panel's wiring, --board, and any require_proof in device.toml. If the "
+            "panel works but cannot be read, panelctl flash shows a test picture to accept."
         )
     return f"proof {status['proof']}: {_PROOF_MEANINGS[status['proof']]}"
 
@@ -76,10 +105,14 @@ def _network_findings(console: BoardConsole) -> Iterator[Finding]:
     failed = None
     if status["state"] in _STEP_UNDER_WAY:
         failed = status["step"] or _STEP_UNDER_WAY[status["state"]]
+    problem = status["problem"] or "It has not finished. Run doctor again."
+    if _SAME_IDENTITY in problem:  # it may be in a good moment
+        failed, problem = "broker", problem + _IDENTITY_ADVICE
+    elif failed == "broker":
+        problem += _BROKER_ADVICE
     for name, (step, meaning) in _NETWORK_STEPS.items():
         if name == failed or (name, failed) == ("broker", "tls"):
-            problem = status["problem"] or "It has not finished. Run doctor again."
-            yield Finding(step, False, problem + (_BROKER_ADVICE if failed == "broker" else ""))
+            yield Finding(step, False, problem)
             return
         yield Finding(step, True, meaning)
 

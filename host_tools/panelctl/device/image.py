@@ -4,61 +4,95 @@ import re
 import shlex
 import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
+from panelctl import user_files
+from panelctl.device import ports
 from panelctl.device.board_checks import problems
 from panelctl.device.boards import Board
 from panelctl.device.chips import CHIPS, MICROPYTHON_VERSION
+from panelctl.device.repl import NoReplError
+from panelctl.device.survey import Survey
 from panelctl.errors import PanelError
 
-_VERSION = ".".join(map(str, MICROPYTHON_VERSION))
+OLDEST_VERSION = (1, 25)
+_MEGABYTES = 32  # the largest flash that these chips have
 _MPY_FORMAT, _MPY_FORMAT_MASK = 0x306, 0x3FF  # version 6.3, which mpy-cross writes
 
 
-def advice(board: Board, port: str) -> str:
+def download_advice(board: Board) -> str:
     family = board.firmware.partition("-")[0]
-    name = f"{board.firmware}-DATE-v{_VERSION}.0.bin"
-    options = f"--port {shlex.quote(port)} --board {shlex.quote(board.name)}"
+    name = f"{board.firmware}-DATE-v{_dotted(MICROPYTHON_VERSION)}.0.bin"
     return (
-        f"{board.name} needs MicroPython {_VERSION}, as the image {name}\n"
-        f"from https://micropython.org/download/{family}/. Write it with:\n"
-        f"  panelctl flash {options} --image FILE\n"
-        "If the board held other firmware, erase it first, which deletes all that is on it:\n"
-        f"  {shlex.join(_esptool(board, port))} erase-flash"
+        f"{board.name} needs MicroPython {_dotted(OLDEST_VERSION)} or later, such as the image "
+        f"{name}\nfrom https://micropython.org/download/{family}/."
     )
 
 
-def check(board: Board, port: str, survey: dict[str, Any]) -> None:
-    """`survey` is what onboard/installer.py found."""
-    named = re.findall(r"esp32-?((?:[schp]\d+)?)", survey["machine"].lower())
-    chip = f"esp32{named[-1]}" if named else survey["machine"]
+def erase_advice(port: str) -> str:
+    return (
+        "As a last resort, erase the board, which deletes all that is on it, and then flash it "
+        f"with --image:\n  esptool --port {shlex.quote(port)} erase-flash"
+    )
+
+
+@contextmanager
+def advised(board: Board, port: str) -> Iterator[None]:
+    """Says how to install MicroPython, if it turns out that there is none."""
+    try:
+        yield
+    except NoReplError as error:
+        raise PanelError(
+            f"{error}\nOtherwise, {_writing_advice(board, port)}\n{erase_advice(port)}"
+        ) from None
+
+
+def check(board: Board, port: str, survey: Survey) -> None:
+    named = re.findall(r"esp32-?((?:[schp]\d+)?)", survey.machine.lower())
+    chip = f"esp32{named[-1]}" if named else survey.machine
     if chip != board.chip:
         raise PanelError(
             f"The chip on {port} is an {chip}, but {board.name} has an {board.chip}. "
             "Check --port and --board; panelctl boards lists them."
         )
-    version = tuple(survey["version"])
-    if version < MICROPYTHON_VERSION or survey["mpy"] & _MPY_FORMAT_MASK != _MPY_FORMAT:
-        raise PanelError(
-            f"This board runs MicroPython {'.'.join(map(str, version))}. {advice(board, port)}"
-        )
-    if survey["build"] in CHIPS[chip].images:
-        for problem in problems(board.model_copy(update={"firmware": survey["build"]})):
-            raise PanelError(f"This board runs the wrong image ({problem}) {advice(board, port)}")
+    advice = _writing_advice(board, port)
+    if survey.version < OLDEST_VERSION or survey.mpy & _MPY_FORMAT_MASK != _MPY_FORMAT:
+        raise PanelError(f"This board runs MicroPython {_dotted(survey.version)}. {advice}")
+    if survey.build in CHIPS[chip].images:
+        for problem in problems(board.model_copy(update={"firmware": survey.build})):
+            raise PanelError(f"This board runs the wrong image ({problem}) {advice}")
 
 
-def write(board: Board, port: str, image: Path) -> None:
-    """Leaves the board's files as they are."""
+def read(board: Board, image: Path) -> bytes:
     if not image.is_file():
-        raise PanelError(f"There is no image file {image}. {advice(board, port)}")
-    offset = hex(CHIPS[board.chip].flash_offset)
-    if subprocess.run([*_esptool(board, port), "write-flash", offset, image.absolute()]).returncode:
+        raise PanelError(f"There is no image file {image}. {download_advice(board)}")
+    return user_files.read_bytes(image, _MEGABYTES)
+
+
+def write(board: Board, port: str, image: Path, *, quietly: bool = False) -> None:
+    """Leaves the board's files as they are."""
+    read(board, image)
+    command = [
+        *(sys.executable, "-m", "esptool", "--chip", board.chip),
+        *("--port", ports.present_name(port)),
+        *("write-flash", hex(CHIPS[board.chip].flash_offset), str(image.absolute())),
+    ]
+    if subprocess.run(command, capture_output=quietly).returncode:
         raise PanelError(
             "esptool could not write the image. Hold the BOOT button while you plug the board in, "
             "and try again."
         )
 
 
-def _esptool(board: Board, port: str) -> list[str]:
-    return [sys.executable, "-m", "esptool", "--chip", board.chip, "--port", port]
+def _writing_advice(board: Board, port: str) -> str:
+    options = f"--port {shlex.quote(port)} --board {shlex.quote(board.name)}"
+    return (
+        f"{download_advice(board)} Write it, which keeps the board's files, with:\n"
+        f"  panelctl flash {options} --image FILE"
+    )
+
+
+def _dotted(version: tuple[int, ...]) -> str:
+    return ".".join(map(str, version))

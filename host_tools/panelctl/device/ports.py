@@ -1,9 +1,12 @@
-"""Finds and opens serial ports, and says what to do when that fails."""
+"""Finds and opens serial ports, and says what to do when that fails.
+
+A port is a device's name, or a socket:// or rfc2217:// address.
+"""
 
 import errno
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+import time
+from contextlib import suppress
 
 import serial
 from serial.tools import list_ports
@@ -11,14 +14,25 @@ from serial.tools import list_ports
 from panelctl.errors import PanelError
 
 BAUD_RATE = 115_200
+RETURN_SECONDS = 15  # for a port to come back after a restart, or after a knock on its cable
+FIRST_OPEN_SECONDS = 2  # the last command may have just restarted a board with native USB
+_RETRY_SECONDS = 0.1
+_READ_SECONDS = 0.05
+_WRITE_SECONDS = 10
 _BRIDGE_MAKERS = (0x1A86, 0x10C4, 0x303A, 0x0403)  # WCH, Silicon Labs, Espressif, FTDI
+_BUSY = "it is busy. Close the other program that has it open, such as Thonny or logs."
+
+# The USB socket that each port was first seen at. A board can return under another name.
+_locations: dict[str, str | None] = {}
 
 
 def choose(port: str | None) -> str:
     """The given port, or else the only one that can be an ESP32 board."""
     if port:
         return port
-    found = sorted(each.device for each in list_ports.comports() if each.vid in _BRIDGE_MAKERS)
+    bridges = [each for each in list_ports.comports() if each.vid in _BRIDGE_MAKERS]
+    # A Mac lists one board twice when both Apple's driver and the maker's are installed.
+    found = sorted({each.location or each.device: each.device for each in bridges}.values())
     if not found:
         raise PanelError(
             "No board found on USB. Plug one in with a data cable (a CYD needs USB-A at the "
@@ -29,33 +43,66 @@ def choose(port: str | None) -> str:
     return found[0]
 
 
-def open_port(port: str) -> serial.Serial:
-    with _explained(port):
-        return serial.serial_for_url(
-            port, BAUD_RATE, timeout=0.05, write_timeout=10, exclusive=True
-        )
-
-
-@contextmanager
-def _explained(port: str) -> Iterator[None]:
-    try:
-        yield
-    except (OSError, ValueError) as error:
-        code = getattr(error, "errno", None)
-        if code == errno.ENOENT:
-            advice = "it does not exist. Check the cable, and the name given to --port."
-        elif code == errno.EACCES:
-            advice = (
-                f"no permission. Run: sudo usermod -aG {_group(port)} $USER, then log in again."
+def open_port(port: str, patience: float = 0) -> serial.Serial:
+    """Keeps trying for `patience` seconds."""
+    deadline = time.monotonic() + patience
+    # pyserial refuses a limit for RFC 2217, whose socket has one of its own.
+    write_timeout = None if port.lower().startswith("rfc2217://") else _WRITE_SECONDS
+    while True:
+        try:
+            return serial.serial_for_url(
+                present_name(port),
+                BAUD_RATE,
+                timeout=_READ_SECONDS,
+                write_timeout=write_timeout,
+                exclusive=True,
             )
-        elif code in (errno.EBUSY, errno.EAGAIN):
-            advice = "it is busy. Close the other program that has it open, such as Thonny or logs."
-        else:
-            advice = f"{error}. Check that it is a serial port and that nothing else has it open."
-        raise PanelError(f"Cannot open {port}: {advice}") from None
+        except (OSError, ValueError) as error:
+            if time.monotonic() >= deadline or isinstance(error, ValueError):
+                raise PanelError(f"Cannot open {port}: {_advice(port, error)}") from None
+        time.sleep(_RETRY_SECONDS)
 
 
-def _group(port: str) -> str:
-    import grp
+def read(opened: serial.Serial) -> bytes:
+    """What has arrived, after a short wait if nothing has."""
+    return opened.read(opened.in_waiting or 1)
 
-    return grp.getgrgid(os.stat(port).st_gid).gr_name
+
+def close(opened: serial.Serial) -> None:
+    with suppress(OSError):
+        if "://" not in opened.name:  # type: ignore[operator]
+            opened.rts = False  # before DTR drops, or the board resets
+    with suppress(OSError):
+        opened.close()
+
+
+def present_name(port: str) -> str:
+    """The name that the board which was first seen at `port` has now."""
+    present = {each.device: each.location for each in list_ports.comports()}
+    location = _locations[port] = _locations.get(port) or present.get(port)
+    if not location or present.get(port) == location:
+        return port
+    for name, each in present.items():
+        if each == location:
+            return name
+    raise FileNotFoundError(errno.ENOENT, f"{port} is unplugged")  # another board may have its name
+
+
+def _advice(port: str, error: Exception) -> str:
+    code = getattr(error, "errno", None)
+    if "://" in port:
+        return (
+            f"{error}. Check that the serial server runs, and that its address has the form "
+            "socket://HOST:PORT or rfc2217://HOST:PORT."
+        )
+    # On Windows, pyserial passes the cause on as text alone.
+    if code == errno.ENOENT or "FileNotFoundError" in str(error):
+        return "it does not exist. Check the cable, and the name given to --port."
+    if code in (errno.EBUSY, errno.EAGAIN) or "PermissionError" in str(error):
+        return _BUSY
+    if code == errno.EACCES:
+        import grp  # Windows has none, and never gives this code
+
+        group = grp.getgrgid(os.stat(port).st_gid).gr_name
+        return f"no permission. Run: sudo usermod -aG {group} $USER, then log in again."
+    return f"{error}. Check that it is a serial port and that nothing else has it open."

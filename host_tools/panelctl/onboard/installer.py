@@ -7,15 +7,25 @@ exactly one whole version of it.
 
 import binascii
 import hashlib
+import io
 import os
 import sys
+
+import deflate
+import network
 
 STAGING = "/panel/staging"
 LIVE = "/lib/rhinopanel"
 PASSING = "/rhinopanel"
 TRASH = "/panel/trash"
-FORGOTTEN = ("crash.json", "proof.json")  # what the agent learnt of the last installation
+UPDATES = "/panel/releases"
+SETTINGS = "/panel/settings.json"
+LEARNT = "/panel/learnt.json"
+# What the agent noted of the last installation.
+FORGOTTEN = ("/panel/crash.json", "/panel/proof.json", "/panel/errand.json")
+STATE = ("/panel/state.json", "/panel/crash.json", "/panel/errand.json")
 FOLDER_FLAG = 0x4000
+LONGEST_SETTINGS = 16_384
 
 upload = None
 buffer = memoryview(bytearray(1024))
@@ -27,28 +37,42 @@ def survey() -> dict:
         "mpy": getattr(sys.implementation, "_mpy", 0),
         "build": getattr(sys.implementation, "_build", ""),
         "machine": os.uname().machine,
+        "mac": binascii.hexlify(network.WLAN(network.STA_IF).config("mac"), ":").decode(),
+        "has_files": os.statvfs("/")[2] > 0,
+        "settings_file": read(SETTINGS),
+        "learnt_file": read(LEARNT),
     }
 
 
-def prepare() -> dict:
+def prepare(others: list[str]) -> dict:
     """Clears up after an upload that was cut off, and returns the digests of what is there."""
-    make_folders(STAGING)
-    make_folders("/lib")
-    remove(STAGING)
+    clear_up()
     settle_package()
-    found = {}
-    for path in walk(LIVE) + ["/main.py", "/panel/settings.json"]:
-        if exists(path):
-            found[path] = digest(path)
-    for name in os.listdir("/panel"):
-        if name.startswith("glyphs-"):
-            found["/panel/" + name] = name  # named after its content, and slow to read
-    return found
+    paths = set(walk(LIVE) + glyph_packs() + others)
+    return {path: digest(path) for path in paths if exists(path)}
+
+
+def clear_up() -> None:
+    try:
+        if upload:
+            upload.close()
+    except OSError:
+        pass  # the flash is full, and the file is about to go
+    remove(STAGING)
+
+
+def forget_state() -> None:
+    for path in STATE:
+        remove(path)
 
 
 def free_bytes() -> int:
-    figures = os.statvfs("/")
-    return figures[0] * figures[3]
+    block_size, _, blocks, free = os.statvfs("/")[:4]
+    return block_size * free if 0 <= free <= blocks else 0  # it wraps round when the flash is full
+
+
+def largest(count: int) -> list:
+    return sorted([(size("/" + name), "/" + name) for name in os.listdir("/")])[::-1][:count]
 
 
 def begin(path: str) -> None:
@@ -57,8 +81,17 @@ def begin(path: str) -> None:
     upload = open(STAGING + path, "wb")
 
 
-def add(encoded: bytes) -> None:
-    upload.write(binascii.a2b_base64(encoded))
+def add(deflated: bytes) -> bool:
+    """False if it has been damaged on the wire."""
+    inflated = deflate.DeflateIO(io.BytesIO(deflated), deflate.ZLIB)
+    while True:
+        try:
+            count = inflated.readinto(buffer)
+        except (OSError, EOFError):
+            return False
+        if not count:
+            return True
+        upload.write(buffer[:count])
 
 
 def end(path: str) -> str:
@@ -70,28 +103,33 @@ def keep(path: str) -> str:
     """Stages a file that has not changed, from the board's own copy."""
     begin(path)
     with open(path, "rb") as old:
-        while size := old.readinto(buffer):
-            upload.write(buffer[:size])
+        while count := old.readinto(buffer):
+            upload.write(buffer[:count])
     return end(path)
 
 
-def commit(glyphs: str) -> str | None:
+def commit(glyphs: str | None, save_main: bool) -> str | None:
     """Returns the new name of a main.py that had to make way."""
-    promote("/panel/" + glyphs)
+    make_folders("/lib")
+    for path in walk(STAGING + "/panel"):
+        if path != STAGING + SETTINGS:  # which must not name a file before that is there
+            promote(path[len(STAGING) :])
+    if exists(UPDATES):  # or the board would go on running the last update
+        os.rename(UPDATES, TRASH)
     if exists(STAGING + LIVE):
         os.rename(STAGING + LIVE, PASSING)
-    promote("/panel/settings.json")
+    promote(SETTINGS)
     saved = None
-    if exists(STAGING + "/main.py") and exists("/main.py"):
+    if save_main and exists(STAGING + "/main.py") and exists("/main.py"):
         number = 1
         while exists(saved := "/main.saved-%d.py" % number):
             number += 1
         os.rename("/main.py", saved)
     promote("/main.py")
     settle_package()
-    for name in os.listdir("/panel"):
-        if name in FORGOTTEN or (name.startswith("glyphs-") and name != glyphs):
-            os.remove("/panel/" + name)
+    for path in list(FORGOTTEN) + glyph_packs():
+        if path != glyphs:
+            remove(path)
     remove(STAGING)
     return saved
 
@@ -110,11 +148,30 @@ def settle_package() -> None:
         remove(TRASH)
 
 
+def glyph_packs() -> list[str]:
+    names = os.listdir("/panel") if exists("/panel") else []
+    return ["/panel/" + name for name in names if name.startswith("glyphs-")]
+
+
+def read(path: str) -> bytes | None:
+    if not exists(path):
+        return None
+    with open(path, "rb") as file:
+        return file.read(min(size(path), LONGEST_SETTINGS))
+
+
+def size(path: str) -> int:
+    """Folders are not listed in memory, as one may hold thousands of logs."""
+    if not is_folder(path):
+        return os.stat(path)[6]
+    return sum(size(path + "/" + entry[0]) for entry in os.ilistdir(path))
+
+
 def digest(path: str) -> str:
     state = hashlib.sha256()
     with open(path, "rb") as file:
-        while size := file.readinto(buffer):
-            state.update(buffer[:size])
+        while count := file.readinto(buffer):
+            state.update(buffer[:count])
     return binascii.hexlify(state.digest()).decode()
 
 

@@ -1,26 +1,31 @@
 """pytest fixtures for a board and its platform. Installing panelctl activates them.
 
-Without --panel-port, each test gets a new virtual board.
+Without --panel-port, each test gets a new virtual board. pytest loads this file for every project
+in the environment, so the rest of panelctl is imported only by the fixtures.
 """
 
 import json
 import re
+import warnings
 from collections.abc import Generator, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
 
+from panelctl import user_files
 from panelctl.errors import PanelError
 
-if TYPE_CHECKING:  # pytest loads this file for every project in the environment
+if TYPE_CHECKING:
     from panelctl.device.console import BoardConsole
+    from panelctl.testing.rack import Rack
     from panelctl.testing.rig import Rig
     from panelctl.testing.stage import Stage
     from panelctl.virtual.board import VirtualBoard
 
 _RIG = pytest.StashKey["Rig"]()
+_EVIDENCE_TITLE = "board and platform"
 _NEEDS_VIRTUAL = (
     "needs a virtual board's faults or glass, and this board is known by its port alone"
 )
@@ -28,9 +33,15 @@ _NEEDS_VIRTUAL = (
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     add = parser.getgroup("panelctl").addoption
-    add("--panel-port", help="Test the board on this serial port, after flashing it.")
-    add("--panel-board", default="cyd", help="Its board name or file.")
+    add(
+        "--panel-port",
+        action="append",
+        default=[],
+        help="Test the board on this port, after flashing it. Repeat it for more boards.",
+    )
+    add("--panel-board", help="Its board name or file. By default what it was, or else cyd.")
     add("--panel-config", type=Path, help="Its device.toml. mqtt.host must be this computer.")
+    add("--panel-main", type=Path, help="The main.py to test. By default, the board keeps its own.")
     add("--panel-no-flash", action="store_true", help="Test the board as it is.")
     add("--panel-report", type=Path, help="A folder for screenshots and the board's figures.")
 
@@ -39,14 +50,39 @@ def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line(
         "markers", "virtual(**options): needs a virtual board, which the options describe"
     )
+    option = config.option
+    count, workers = len(option.panel_port), config.getoption("numprocesses", None) or 1
+    if 0 < count < workers:
+        raise pytest.UsageError(
+            f"-n {workers} needs a board for each worker, since a port cannot be shared, and "
+            f"--panel-port names {count}. Name more ports, or use fewer workers."
+        )
+    if len(set(option.panel_port)) < count:
+        raise pytest.UsageError("--panel-port names one port twice.")
+    if option.panel_no_flash and (count > 1 or option.panel_main):
+        raise pytest.UsageError(
+            "--panel-main and a second --panel-port both need flashing. Leave out --panel-no-flash."
+        )
+
+
+@pytest.hookimpl(optionalhook=True, tryfirst=True)
+def pytest_xdist_auto_num_workers(config: pytest.Config) -> int | None:
+    return len(config.option.panel_port) or None
 
 
 def pytest_runtest_setup(item: pytest.Item) -> None:
-    needs_virtual = item.get_closest_marker("virtual") or "virtual" in getattr(
-        item, "fixturenames", ()
-    )
-    if needs_virtual and item.config.getoption("panel_port"):
-        pytest.skip(_NEEDS_VIRTUAL)
+    fixtures = getattr(item, "fixturenames", ())
+    needs_virtual = item.get_closest_marker("virtual") or "virtual" in fixtures
+    if given := _own_ports(item.config):
+        if needs_virtual:
+            pytest.skip(_NEEDS_VIRTUAL)
+        if "second_rig" in fixtures and len(given) < 2:
+            pytest.skip("needs two boards: give each worker a second --panel-port")
+    elif needs_virtual or "rig" in fixtures:
+        from panelctl.virtual.board import obstacle
+
+        if reason := obstacle():
+            pytest.skip(f"{reason} Name one with --panel-port.")
 
 
 @pytest.hookimpl(wrapper=True)
@@ -55,57 +91,83 @@ def pytest_runtest_makereport(
 ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
     report = yield
     rig = item.stash.get(_RIG, None)
-    if rig and report.failed and report.when != "teardown":
-        report.sections.append(("board and platform", rig.evidence()))
-        if folder := item.config.getoption("panel_report"):
-            rig.save_picture(folder / (re.sub(r"[^\w.-]+", "_", item.name)[:100] + ".png"))
+    if not rig or not report.failed:
+        return report
+    # As a part of the failure, since JUnit leaves a report's other sections out.
+    if add_section := getattr(report.longrepr, "addsection", None):
+        add_section(_EVIDENCE_TITLE, rig.evidence())
+    else:
+        report.longrepr = f"{report.longrepr}\n{_EVIDENCE_TITLE}\n{rig.evidence()}"
+    if report.when != "teardown" and (folder := item.config.option.panel_report):
+        rig.save_picture(folder / (re.sub(r"[^\w.-]+", "_", item.name)[:100] + ".png"))
     return report
 
 
 @pytest.fixture(scope="session")
-def _attached_rig(pytestconfig: pytest.Config) -> Iterator["Rig"]:
-    from panelctl.testing.rig import attached_rig
+def _rack(pytestconfig: pytest.Config) -> Iterator["Rack"]:
+    from panelctl.device import boards
+    from panelctl.device.flashing import Choices
+    from panelctl.testing.rack import Rack
 
     option = pytestconfig.option
-    with ExitStack() as stack:
-        try:
-            flash = not option.panel_no_flash
-            rig = stack.enter_context(
-                attached_rig(
-                    option.panel_port, option.panel_board, option.panel_config, flash=flash
-                )
-            )
-        except PanelError as error:
-            pytest.exit(str(error), pytest.ExitCode.USAGE_ERROR)
-        yield rig
+    try:
+        rack = Rack(_own_ports(pytestconfig), option.panel_config, _worker(pytestconfig)[0])
+        if option.panel_no_flash:
+            rack.check_unflashed()
+        else:
+            board = boards.load(option.panel_board) if option.panel_board else None
+            main = _own_main(pytestconfig)
+            for note in rack.flash(Choices(board, main=main, keep_main=main is None)):
+                warnings.warn(note, stacklevel=1)
+    except PanelError as error:
+        if hasattr(pytestconfig, "workerinput"):  # the other workers' boards may be well
+            pytest.fail(str(error), pytrace=False)
+        pytest.exit(str(error), pytest.ExitCode.USAGE_ERROR)
+    with closing(rack):
+        yield rack
 
 
 @pytest.fixture
 def rig(request: pytest.FixtureRequest) -> Iterator["Rig"]:
-    """The board and the platform together. The board may still be starting."""
+    """The board and the platform together. A virtual board may still be starting."""
     from panelctl.testing.rig import virtual_rig
 
     with ExitStack() as stack:
-        if request.config.getoption("panel_port"):
-            found = request.node.stash[_RIG] = request.getfixturevalue("_attached_rig")
-            found.restore()
+        if request.config.option.panel_port:
+            rack: Rack = request.getfixturevalue("_rack")
+            found = request.node.stash[_RIG] = stack.enter_context(rack.rig())
+            found.wait_for_session()
         else:
-            options = {"board": request.config.getoption("panel_board")}
-            for marker in reversed(list(request.node.iter_markers("virtual"))):
-                options |= marker.kwargs
+            options = _virtual_options(request)
             found = request.node.stash[_RIG] = stack.enter_context(virtual_rig(**options))
-        mark = found.platform.violations.mark()
         yield found
-        violations = found.platform.violations.since(mark)
+        violations = found.platform.violations.since()
         assert not violations, "The platform found faults:\n" + "\n".join(map(str, violations))
+
+
+@pytest.fixture
+def second_rig(request: pytest.FixtureRequest, rig: "Rig") -> Iterator["Rig"]:
+    """Another board of the same product, on the same platform. Its name ends in -2."""
+    from panelctl.testing.rig import second_virtual_rig
+
+    if request.config.option.panel_port:
+        second = request.getfixturevalue("_rack").second_rig(rig.platform)
+    else:
+        second = second_virtual_rig(rig, **_virtual_options(request))
+    with second as found:
+        yield found
 
 
 @pytest.fixture
 def board(rig: "Rig") -> "BoardConsole":
     """The board's serial console, with a session open."""
-    rig.console.wait_until_ready()
-    rig.console.skip_to_now()
-    return rig.console
+    return rig.wait_for_session()
+
+
+@pytest.fixture
+def second_board(second_rig: "Rig") -> "BoardConsole":
+    """A second board's console, with a session open."""
+    return second_rig.wait_for_session()
 
 
 @pytest.fixture
@@ -124,10 +186,39 @@ def virtual(rig: "Rig") -> "VirtualBoard":
 @pytest.fixture
 def board_figures(pytestconfig: pytest.Config) -> Iterator[dict[str, Any]]:
     """What a test puts here is added to figures.json in the --panel-report folder."""
+    from panelctl import paths
+
     figures: dict[str, Any] = {}
     yield figures
-    if folder := pytestconfig.getoption("panel_report"):
+    if folder := pytestconfig.option.panel_report:
         path = folder / "figures.json"
-        earlier = json.loads(path.read_text()) if path.exists() else {}
-        folder.mkdir(parents=True, exist_ok=True)
-        path.write_text(json.dumps(earlier | figures, indent=2) + "\n")
+        with paths.locked(path):
+            earlier = json.loads(path.read_bytes()) if path.exists() else {}
+            paths.write_atomically(path, json.dumps(earlier | figures, indent=2).encode() + b"\n")
+
+
+def _worker(config: pytest.Config) -> tuple[int, int]:
+    """This process's number among xdist's workers, and how many there are."""
+    given = getattr(config, "workerinput", {"workerid": "gw0", "workercount": 1})
+    return int(given["workerid"].removeprefix("gw")), given["workercount"]
+
+
+def _own_ports(config: pytest.Config) -> list[str]:
+    number, count = _worker(config)
+    return list(config.option.panel_port[number % count :: count])
+
+
+def _own_main(config: pytest.Config) -> bytes | None:
+    path = config.option.panel_main
+    return user_files.read_text(path).encode() if path else None
+
+
+def _virtual_options(request: pytest.FixtureRequest) -> dict[str, Any]:
+    options: dict[str, Any] = {}
+    if board := request.config.option.panel_board:
+        options["board"] = board
+    for marker in reversed(list(request.node.iter_markers("virtual"))):
+        options |= marker.kwargs
+    if (main := _own_main(request.config)) is not None:
+        options["files"] = {"main.py": main, **options.get("files", {})}
+    return options

@@ -1,4 +1,4 @@
-"""A board under test with its platform: a new virtual one, or whatever is on a port."""
+"""A board under test with its platform. rack.py makes one for a board on a port."""
 
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -9,9 +9,8 @@ from typing import Any
 
 from panelctl import terminal
 from panelctl.cloud.exchange import hide
-from panelctl.cloud.platform import LOOPBACK
 from panelctl.cloud.registry import Identity
-from panelctl.device import boards, bundle, deploy, picture
+from panelctl.device import boards, picture
 from panelctl.device import config as device_config
 from panelctl.device.config import DeviceConfig
 from panelctl.device.console import BoardConsole
@@ -21,6 +20,8 @@ from panelctl.testing.stage import Stage
 from panelctl.virtual.board import VirtualBoard
 
 _RECOVERY_SECONDS = 90  # the agent's longest pause between attempts, and a connection
+_SESSION_SECONDS = 45
+_PLATFORM_OPTIONS = ("config", "tls", "reviewed_tools")
 
 
 @dataclass
@@ -30,19 +31,23 @@ class Rig:
     config: DeviceConfig
     virtual: VirtualBoard | None
 
+    def wait_for_session(self, timeout: float = _SESSION_SECONDS) -> BoardConsole:
+        """Returns the console, whose `wait` goes on from now."""
+        self.console.wait_until_ready(timeout)
+        self.console.skip_to_now()
+        return self.console
+
     def restore(self) -> None:
-        """Brings a board that the last test used back to an idle session."""
+        """Undoes the platform's faults, and brings the board back to an idle session."""
         self.platform.restore()
         self.console.send("cancel")
-        self.console.wait_until_ready(_RECOVERY_SECONDS)
-        self.console.skip_to_now()
+        self.wait_for_session(_RECOVERY_SECONDS)
 
     def restart(self) -> None:
         """Resets the board, as `mpremote reset` does, and waits for a session."""
-        with self.console.released():
-            with Repl(self.console.port) as repl:
-                repl.restart()
-            deploy.wait_for_agent(self.console.port)
+        with self.console.released(), Repl(self.console.port) as repl:
+            repl.restart()
+        self.console.status(_SESSION_SECONDS)
         self.restore()
 
     def evidence(self) -> str:
@@ -67,37 +72,37 @@ def virtual_rig(
     **options: Any,
 ) -> Iterator[Rig]:
     """`config` changes device.toml, the next two are the platform's, the rest VirtualBoard's."""
-    with Stage(tls=tls) as platform, tempfile.TemporaryDirectory(prefix="panelctl-") as folder:
+    with Stage(tls=tls) as platform:
         platform.policy.reviewed_tools.update(reviewed_tools)
         settings = device_config.for_loopback(platform.port, **(config or {}))
-        platform.register(Identity.of(settings))
-        with (
-            VirtualBoard(Path(folder), boards.load(board), settings, **options) as virtual,
-            BoardConsole(virtual.port) as console,
-        ):
-            yield Rig(platform, console, settings, virtual)
+        platform.admit(settings)
+        with _on_platform(platform, board, settings, options) as rig:
+            yield rig
 
 
 @contextmanager
-def attached_rig(port: str, board: str, config: Path | None, *, flash: bool) -> Iterator[Rig]:
-    """The platform listens where the config says that the broker is."""
-    settings = device_config.load(config) if config else None
-    if settings and settings.mqtt.tls:
-        raise PanelError(f"{config} asks for TLS, but tests use the local platform without it.")
-    host, mqtt_port = (
-        (settings.mqtt.host, settings.mqtt.effective_port) if settings else (LOOPBACK, 0)
-    )
-    with Stage(host=host, port=mqtt_port) as platform:
-        settings = settings or device_config.for_loopback(platform.port)
-        platform.register(Identity.of(settings))
-        if not config and not (flash and deploy.is_virtual(port)):
-            raise PanelError(
-                "A real board needs your Wi-Fi and this computer's address. Write them down with "
-                "panelctl init, and pass the file as --panel-config, or as CONFIG to make."
-            )
-        if flash:
-            description = boards.load(board)
-            deploy.install(port, description, bundle.data(description, settings))
-        deploy.wait_for_agent(port)
-        with BoardConsole(port) as console:
-            yield Rig(platform, console, settings, None)
+def second_virtual_rig(
+    first: Rig, board: str = boards.DEFAULT_BOARD, **options: Any
+) -> Iterator[Rig]:
+    """`options` are those that `first` was made with."""
+    settings = second_device(first.config)
+    first.platform.register_another(Identity.of(settings))
+    own = {key: value for key, value in options.items() if key not in _PLATFORM_OPTIONS}
+    with _on_platform(first.platform, board, settings, own) as rig:
+        yield rig
+
+
+def second_device(first: DeviceConfig) -> DeviceConfig:
+    return first.model_copy(update={"device_name": f"{first.device_name}-2"})
+
+
+@contextmanager
+def _on_platform(
+    platform: Stage, board: str, settings: DeviceConfig, options: dict[str, Any]
+) -> Iterator[Rig]:
+    with (
+        tempfile.TemporaryDirectory(prefix="panelctl-") as folder,
+        VirtualBoard(Path(folder), boards.load(board), settings, **options) as virtual,
+        BoardConsole(virtual.port) as console,
+    ):
+        yield Rig(platform, console, settings, virtual)

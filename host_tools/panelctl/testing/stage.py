@@ -12,6 +12,7 @@ from panelctl.cloud.envelope import Message
 from panelctl.cloud.exchange import Entry, part_of
 from panelctl.cloud.gate import NetworkFault
 from panelctl.cloud.platform import Platform
+from panelctl.cloud.registry import Identity
 from panelctl.cloud.reply import THEME_TOOL, Reply
 from panelctl.errors import WaitTimeoutError
 
@@ -24,6 +25,18 @@ class Stage(Platform):
     @property
     def device(self) -> Device:
         return list(self.devices.values())[-1]
+
+    def register_another(self, identity: Identity) -> None:
+        """A second device, which leaves `device` as it is."""
+        first = self.device
+        self.register(identity)
+        others = {name: each for name, each in self.devices.items() if each is not first}
+        self.devices = others | {first.identity.client_id: first}
+
+    def named(self, device_name: str | None) -> Device:
+        """Without a name, `device`."""
+        by_name = {each.identity.device_name: each for each in self.devices.values()}
+        return by_name[device_name] if device_name else self.device
 
     def script(
         self, prompt: Callable[[], object], timeout: float = _PATIENCE_SECONDS
@@ -42,14 +55,20 @@ class Stage(Platform):
         finally:
             self.policy.responder = usual
 
-    def send(self, route: str, message: Message | bytes, *, retain: bool = False) -> None:
+    def send(
+        self, route: str, message: Message | bytes, *, retain: bool = False, to: str | None = None
+    ) -> None:
         """Sends the device anything at all."""
         payload = message if isinstance(message, bytes) else envelope.encode(message)
-        self.publish(self.device.identity, route, payload, retain=retain)
+        self.publish(self.named(to).identity, route, payload, retain=retain)
 
-    def act(self, name: str, params: Message | None = None) -> Message:
+    def act(self, name: str, params: Message | None = None, *, to: str | None = None) -> Message:
         """Sends a thing-model action, and returns the device's actionReply."""
-        return self.run(self.device.send_action(name, params or {}))
+        return self.run(self.named(to).send_action(name, params or {}))
+
+    def control(self, params: Message) -> Message:
+        """Sets properties as the product's model allows, and returns the controlReply."""
+        return self.run(self.device.thing.control(params))
 
     def settle(self) -> None:
         """Returns once this project's agent has dealt with all that was sent before."""
@@ -78,12 +97,13 @@ class Stage(Platform):
         return [entry for entry in entries if entry.direction == "up" and entry.method == method]
 
     def restore(self) -> None:
-        """Undoes every disturbance, for the next test."""
+        """Undoes every disturbance."""
         self.set_fault(NetworkFault.NONE)
         self.gate.delay_seconds = 0
         self.device.refusals.clear()
         self.device.unanswered.clear()
         self.device.tells_time = True
+        self.has_signalling = True
         vars(self.policy).update(vars(type(self.policy)()))
 
 
@@ -95,6 +115,10 @@ class ScriptedReply:
         self._stage = stage
         self._reply = reply
         self._mark = mark
+        question = stage.expect(
+            lambda entry: entry.message.get("sessionId") == self.session_id, mark
+        )
+        self._asker = stage.devices[question.endpoint].identity.device_name
 
     def envelope(self, method: str, **data: Any) -> Message:
         """An event of this reply under the next messageSeq, not yet sent."""
@@ -108,8 +132,9 @@ class ScriptedReply:
         }
 
     def emit(self, method: str, **data: Any) -> Message:
+        """Sends an event of this reply, with `data` as its data."""
         event = self.envelope(method, **data)
-        self._stage.send("message", event)
+        self._stage.send("message", event, to=self._asker)
         return event
 
     def call(self, theme: str = "dark", **changes: Any) -> Message:
@@ -125,7 +150,7 @@ class ScriptedReply:
     def execute(self, theme: str = "dark", **changes: Any) -> Message:
         """Sends a call, and returns the params of its toolCallSubmit."""
         call = self.call(theme, **changes)
-        self._stage.send("message", call)
+        self._stage.send("message", call, to=self._asker)
         return self.result_of(call)
 
     def result_of(self, call: Message, timeout: float = _PATIENCE_SECONDS) -> Message:
@@ -139,6 +164,7 @@ class ScriptedReply:
         return self._stage.received("toolCallSubmit", self._mark)
 
     def finish(self, status: str = "completed", reason: str | None = None) -> None:
+        """Ends the reply with respDone."""
         self._stage.call(self._reply.finish, status, reason)
 
 

@@ -1,6 +1,7 @@
 """A virtual board: it powers the interpreter, resets it, and keeps its folder up to date."""
 
 import io
+import platform
 import select
 import signal
 import socket
@@ -9,6 +10,7 @@ import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Self
 
@@ -18,19 +20,19 @@ from PIL import Image
 from panelctl import paths
 from panelctl.device import bundle
 from panelctl.device.boards import Board
-from panelctl.device.config import DeviceConfig
+from panelctl.device.config import DeviceConfig, Proof
 from panelctl.errors import PanelError
 from panelctl.virtual import control, interpreter, kit_choice
 from panelctl.virtual.chip import MAX_REQUEST, Chip, ChipResetError, ResetCause
 from panelctl.virtual.kit import Kit
 from panelctl.virtual.panel import Panel, PanelFault
 from panelctl.virtual.radio import Radio
-from panelctl.virtual.uart import Uart
 
 _START_SECONDS = 20
 _IDLE_SECONDS = 0.02
 _BUSY_SECONDS = 0.0005
 _PICTURE_DELAY_SECONDS = 0.06
+_ENUMERATION_SECONDS = 0.5
 _PRESS_SECONDS = 0.3
 _REQUESTS_PER_TURN = 500
 _ENTER_RAW_REPL = b"\x01"
@@ -38,12 +40,25 @@ _LEFT_RAW_REPL = b"OK\r\n"
 _BOOT_LOADER = b"\r\nets Jul 29 2019 12:21:46\r\n\r\nrst:0x%x,boot:0x13 (SPI_FAST_FLASH_BOOT)\r\n"
 
 
+def obstacle() -> str | None:
+    """Why this computer cannot run a virtual board, if it cannot."""
+    if (platform.system(), platform.machine()) == ("Linux", "x86_64"):
+        with suppress(ImportError):
+            import_module("panelctl.virtual.uart")
+            return None
+    return (
+        "The virtual board needs Linux on x86-64 (WSL will do): elsewhere MicroPython's unix port "
+        "lacks viper, or the ptys differ. Real boards work from this computer."
+    )
+
+
 class VirtualBoard:
     """Use it as a context manager. `folder` gets `serial`, `flash.bin` and `screen.png`.
 
     Without a config, a new flash is blank. `kit` is the hardware, if it is not to be the one
     that the board file is meant for. `speed` makes the board's clock run that much faster.
-    `files` are added to a new flash.
+    `files` are added to a new flash. With `native_usb`, each restart takes the port away for a
+    moment.
     """
 
     def __init__(
@@ -57,25 +72,35 @@ class VirtualBoard:
         files: Mapping[str, bytes] | None = None,
         font: Path | None = None,
         heap_bytes: int | None = None,
+        accept_proof: Proof | None = None,
+        native_usb: bool = False,
     ) -> None:
+        if reason := obstacle():
+            raise PanelError(reason)
         self.folder = folder.absolute()
         self.board = board
         self.port = str(self.folder / "serial")
         self.panel = Panel(kit or kit_choice.for_board(board))
         self.radio = Radio(self.folder)
         self.resets: list[ResetCause] = []
+        self.cuts_to_come: list[int] = []  # for each coming boot, the write that power fails in
         self._chip = Chip(self.panel, self.radio, speed)
         self._config = config
         self._speed = speed
         self._files = files or {}
         self._font = font
         self._heap_bytes = heap_bytes
+        self._accept_proof = accept_proof
+        self._native_usb = native_usb
+        self._plug_in_at: float | None = None
         self._lock = threading.RLock()
         self._stopping = threading.Event()
         self._failure: Exception | None = None
         self._picture_due: float | None = None
 
     def __enter__(self) -> Self:
+        from panelctl.virtual.uart import Uart  # it does not import on Windows
+
         with ExitStack() as stack:
             self._claim_folder(stack)
             if not (self.folder / "flash.bin").exists():
@@ -91,7 +116,7 @@ class VirtualBoard:
             stack.callback(thread.join)
             stack.callback(self._stopping.set)
             self._wait_until_usable()
-            Path(self.port).symlink_to(self.uart.port_name)
+            self.plug_in()
             self._cleanup = stack.pop_all()
         return self
 
@@ -128,6 +153,18 @@ class VirtualBoard:
         with self._lock:
             self._restart(ResetCause.POWER_ON, again_at_write=again_at_write)
 
+    def unplug(self) -> None:
+        """Takes the serial port away. The board keeps its power."""
+        with self._lock:
+            Path(self.port).unlink(missing_ok=True)
+            self.uart.replace_port()
+
+    def plug_in(self) -> None:
+        with self._lock:
+            self._plug_in_at = None
+            if not Path(self.port).is_symlink():
+                Path(self.port).symlink_to(self.uart.port_name)
+
     @contextmanager
     def _settled(self) -> Iterator[None]:
         with self._lock:
@@ -149,7 +186,8 @@ class VirtualBoard:
     def _create_flash(self) -> None:
         files = {}
         if self._config:
-            files = interpreter.installed_files(bundle.data(self.board, self._config, self._font))
+            data = bundle.data(self.board, self._config, self._font, self._accept_proof)
+            files = data.tree(interpreter.architecture())
         interpreter.create_flash(self.folder / "flash.bin", {**files, **self._files})
 
     def _wait_until_usable(self) -> None:
@@ -159,6 +197,8 @@ class VirtualBoard:
                 raise PanelError(f"The virtual board did not start: {self._failure}")
 
     def _start(self, cause: ResetCause, *, run_main: bool = True, again_at_write: int = -1) -> None:
+        if self.cuts_to_come and again_at_write < 0:
+            again_at_write = self.cuts_to_come.pop(0)
         self.resets.append(cause)
         self._chip.reset(cause)
         self.uart.prepare_console(keep_input=cause == ResetCause.SOFT)
@@ -190,6 +230,9 @@ class VirtualBoard:
     ) -> None:
         self._kill()
         self.uart.pass_output()
+        if self._native_usb and cause != ResetCause.SOFT:
+            self.unplug()
+            self._plug_in_at = time.monotonic() + _ENUMERATION_SECONDS
         self._start(cause, run_main=run_main, again_at_write=again_at_write)
 
     def _run(self) -> None:
@@ -222,6 +265,8 @@ class VirtualBoard:
                 uart.deliver_input(self._process.pid)
             if self._control in ready:
                 control.serve_one(self._control, self.set_fault)
+            if self._plug_in_at and time.monotonic() >= self._plug_in_at:
+                self.plug_in()
             if self.panel.changed and self._picture_due is None:
                 self._picture_due = time.monotonic() + _PICTURE_DELAY_SECONDS
             if self._picture_due and time.monotonic() >= self._picture_due:

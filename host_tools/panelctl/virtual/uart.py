@@ -24,12 +24,9 @@ class Uart:
         self.lost_bytes = 0
         self.last_output = b""
         # Both far ends stay open here, so users and interpreters can come and go.
-        self.outside, self._port = os.openpty()
+        self._open_port()
         self.inside, self._console = os.openpty()
-        self.port_name = os.ttyname(self._port)
         self.console_name = os.ttyname(self._console)
-        tty.setraw(self._port)
-        os.set_blocking(self.outside, False)
         os.set_blocking(self.inside, False)
         self._waiting = b""
         self._moved_at = 0.0
@@ -38,6 +35,20 @@ class Uart:
     def close(self) -> None:
         for descriptor in (self.outside, self._port, self.inside, self._console):
             os.close(descriptor)
+
+    def replace_port(self) -> None:
+        """Whoever has the old one open gets errors, as when a USB device has gone."""
+        old = (self.outside, self._port)
+        self._open_port()
+        self._waiting = b""
+        for descriptor in old:
+            os.close(descriptor)
+
+    def _open_port(self) -> None:
+        self.outside, self._port = os.openpty()
+        self.port_name = os.ttyname(self._port)
+        tty.setraw(self._port)
+        os.set_blocking(self.outside, False)
 
     def prepare_console(self, *, keep_input: bool) -> None:
         """Raw, except that Ctrl-C interrupts a running program."""

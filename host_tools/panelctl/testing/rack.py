@@ -1,0 +1,106 @@
+"""Boards that are known by their ports alone: flashed once, and reset for each test."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from pathlib import Path
+
+from panelctl.cloud.broker import free_port
+from panelctl.cloud.registry import Identity
+from panelctl.device import config as device_config
+from panelctl.device import deploy, flashing, ports
+from panelctl.device.config import DeviceConfig
+from panelctl.device.console import BoardConsole
+from panelctl.device.flashing import Choices
+from panelctl.device.repl import Repl
+from panelctl.device.survey import Survey
+from panelctl.errors import PanelError
+from panelctl.testing.rig import Rig, second_device
+from panelctl.testing.stage import Stage
+
+_NEEDS_CONFIG = (
+    "A real board needs your Wi-Fi and this computer's address. Write them down with "
+    "panelctl init, and pass the file as --panel-config, or as CONFIG to make."
+)
+
+
+class Rack:
+    """One pytest worker's boards. Its platform listens `worker` ports above the config's.
+
+    The second board stays at its REPL between the tests that want it, so that it is not heard.
+    """
+
+    def __init__(self, given: list[str], config: Path | None, worker: int = 0) -> None:
+        self.ports = given[:2]
+        self._has_config = config is not None
+        self._settings = _for_worker(config, worker)
+
+    def flash(self, choices: Choices) -> list[str]:
+        """Returns what the user should know of it."""
+        notes = []
+        for port in self.ports:
+            flashed = flashing.flash(port, choices, partial(self._fit, port))
+            flashed.check()
+            notes += [f"{port}: {note}" for note in flashed.deployment.notes()]
+            if choices.keep_main and flashed.deployment.has_own_main:
+                notes.append(f"{port}: the tests run the main.py that was on the board.")
+        for port in self.ports[1:]:
+            _stop(port)
+        return notes
+
+    def check_unflashed(self) -> None:
+        if not self._has_config:
+            raise PanelError(_NEEDS_CONFIG)
+        deploy.wait_for_agent(self.ports[0])
+
+    def close(self) -> None:
+        for port in self.ports[1:]:
+            with suppress(PanelError), Repl(port) as repl:
+                repl.restart()
+
+    @contextmanager
+    def rig(self) -> Iterator[Rig]:
+        """A new platform, and the first board as if it had just been flashed."""
+        port, settings = self.ports[0], self._settings
+        platform = Stage(
+            [Identity.of(settings)], host=settings.mqtt.host, port=settings.mqtt.effective_port
+        )
+        with ExitStack() as stack:
+            with deploy.stopped(port) as target:
+                target.forget_state()
+                stack.enter_context(platform)  # only now, or it would hear the last test's session
+            console = stack.enter_context(BoardConsole(port, patience=ports.RETURN_SECONDS))
+            yield Rig(platform, console, settings, None)
+
+    @contextmanager
+    def second_rig(self, platform: Stage) -> Iterator[Rig]:
+        port, settings = self.ports[1], second_device(self._settings)
+        platform.register_another(Identity.of(settings))
+        with deploy.stopped(port) as target:
+            target.forget_state()
+        try:
+            with BoardConsole(port, patience=ports.RETURN_SECONDS) as console:
+                yield Rig(platform, console, settings, None)
+        finally:
+            _stop(port)
+
+    def _fit(self, port: str, survey: Survey) -> DeviceConfig:
+        if not self._has_config and not survey.machine.startswith("Virtual board"):
+            raise PanelError(_NEEDS_CONFIG)
+        return self._settings if port == self.ports[0] else second_device(self._settings)
+
+
+def _for_worker(config: Path | None, worker: int) -> DeviceConfig:
+    if not config:
+        return device_config.for_loopback(free_port())
+    settings = device_config.load(config)
+    settings.identity()  # raises for a board that would register itself
+    if settings.mqtt.tls:
+        raise PanelError(f"{config} asks for TLS, but tests use the local platform without it.")
+    mqtt = settings.mqtt.model_copy(update={"port": settings.mqtt.effective_port + worker})
+    return settings.model_copy(update={"mqtt": mqtt})
+
+
+def _stop(port: str) -> None:
+    with Repl(port):
+        pass
