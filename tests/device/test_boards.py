@@ -116,7 +116,7 @@ def test_a_wrong_board_file_gives_a_wrong_picture(tmp_path, base, mistake):
     ],
 )
 def test_the_self_test_finds_the_best_proof_of_a_panel_that_differs(name, differences, proof):
-    with virtual_rig(name, kit=replace(KITS[name], **differences)) as rig:
+    with virtual_rig(name, kit=replace(KITS[name], **differences), accept_proof=proof) as rig:
         assert go_dark(rig.console) == "succeeded"
         assert rig.console.status()["proof"] == proof
         assert shows_dark_theme_upright(rig.virtual.glass(), boards.load(name))
@@ -191,7 +191,9 @@ def test_a_panel_that_breaks_is_no_success_after_a_restart_either(board, virtual
 
 
 def test_an_oled_that_is_plugged_in_after_boot_is_set_up():
-    with virtual_rig("devkit-ssd1306", files={"boot.py": b"import time; time.sleep(1)"}) as rig:
+    with virtual_rig(
+        "devkit-ssd1306", accept_proof="none", files={"boot.py": b"import time; time.sleep(1)"}
+    ) as rig:
         rig.virtual.set_fault("unplugged")
         assert "No display answers" in rig.console.wait("problem")["message"]
         rig.virtual.set_fault("none")
