@@ -27,7 +27,6 @@ def connect(stage):
 
         yield connect
     stage.restore()
-    stage.has_signalling = True
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ import asyncio
 import json
 import subprocess
 import sys
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
@@ -61,9 +62,10 @@ def test_a_file_of_the_first_release_opens_and_grows(path, encoding):
         ("", "damaged"),
         ("[]", "damaged"),
         (FIRST_RELEASE.replace("M=", "M"), "devices.0.secret"),
+        (FIRST_RELEASE.replace(": 1", ": null"), "damaged"),
         (FIRST_RELEASE.replace(": 1", ": 2"), "later release"),
     ],
-    ids=["empty", "a list", "a cut secret", "format 2"],
+    ids=["empty", "a list", "a cut secret", "no format", "format 2"],
 )
 def test_a_file_that_cannot_be_read_is_named_and_left_alone(path, text, words):
     path.write_text(text)
@@ -79,7 +81,7 @@ def test_commands_side_by_side_lose_nothing(path):
     assert len(registry.load(path)) == 45
 
 
-def test_the_file_is_read_once_however_many_devices_it_holds(path, monkeypatch):
+def test_thousands_of_devices_are_admitted_in_one_step(path, monkeypatch):
     registry.register(path, *(replace(FIRST, device_name=f"d{number}") for number in range(2_000)))
     platform, batches = Platform(), []
     monkeypatch.setattr(platform, "register_all", lambda batch: batches.append(list(batch)))
@@ -106,3 +108,15 @@ def test_a_registration_outlives_the_platform_until_its_device_is_deleted(path):
         device.close()
         assert [register(platform), register(platform)] == [200, 200]
         assert registry.read(path).active == []
+
+
+def test_a_new_secret_ends_the_old_login_and_a_deleted_product_takes_no_more(path):
+    registry.register(path, FIRST)
+    registry.register_product(path, PRODUCT)
+    with Platform() as platform:
+        asyncio.run_coroutine_threadsafe(RegistryFollower(platform, path).follow(), platform.loop)
+        with closing(PlainDevice(platform.port, FIRST)):
+            path.write_text(FIRST_RELEASE.replace(FIRST.secret, SECOND.secret))
+            eventually(lambda: not platform.gate.connection_count())
+        assert platform.call(platform.find, FIRST.client_id).secret == SECOND.secret
+        assert not platform.registrar.products

@@ -10,7 +10,7 @@ from typer import Option
 
 from panelctl import paths, spool, terminal, user_files
 from panelctl.cli import model_options, serve_log, tls_options
-from panelctl.cli.model_options import ModelName, ModelUrl, PromptFile, ToolsFile
+from panelctl.cli.model_options import ModelName, ModelOptions, ModelUrl, PromptFile, ToolsFile
 from panelctl.cli.options import DEFAULT_CONFIG
 from panelctl.cli.tls_options import Tls, TlsCertificate, TlsKey
 from panelctl.cloud import remote_control
@@ -18,6 +18,7 @@ from panelctl.cloud.platform import LOOPBACK, Platform
 from panelctl.cloud.registry_follower import RegistryFollower, list_some
 from panelctl.device import boards
 from panelctl.device import config as device_config
+from panelctl.device.config import DeviceConfig
 from panelctl.device.console import BoardConsole
 from panelctl.errors import PanelError
 from panelctl.web.board import ShownBoard
@@ -77,7 +78,7 @@ def command(
     settings = device_config.load(config) if config else None
     security = tls_options.read(tls, tls_cert, tls_key, settings)
     if mqtt_port is None:
-        usual = settings.mqtt.effective_port if settings else _TLS_PORT if security else _PLAIN_PORT
+        usual = _usual_port(settings, bool(security))
         # A real board knows one port only. A virtual one is told whichever is taken.
         mqtt_port = _or_any_free(host, usual) if description else usual
     if http_port is None:
@@ -105,10 +106,7 @@ def command(
             console = stack.enter_context(BoardConsole(serial_port))
             shown = stack.enter_context(ShownBoard(console, simulated))
         address = stack.enter_context(serving(platform, shown, http_port))
-        manner = ", over TLS" if security else ""
-        terminal.say(f"MQTT is on {host}:{platform.port}{manner}, for: {_admitted(platform)}")
-        terminal.say(answering.describe() if signalling else "AI requests get no answer.")
-        terminal.say(f"The page is at {address}", "bold")
+        _announce(platform, answering, address)
         platform.call(serve_log.begin, platform)
         if simulated:
             simulated.wait()
@@ -116,9 +114,19 @@ def command(
             time.sleep(_SIGNAL_CHECK_SECONDS)  # on Windows, Ctrl-C ends no other kind of wait
 
 
-def _admitted(platform: Platform) -> str:
+def _announce(platform: Platform, answering: ModelOptions, page: str) -> None:
     products = [f"new devices of {product}" for product in platform.registrar.products]
-    return list_some([*products, *platform.devices]) or "nobody yet (see panelctl init)"
+    admitted = list_some([*products, *platform.devices]) or "nobody yet (see panelctl init)"
+    manner = ", over TLS" if platform.tls else ""
+    terminal.say(f"MQTT is on {platform.host}:{platform.port}{manner}, for: {admitted}")
+    terminal.say(answering.describe() if platform.has_signalling else "AI requests get no answer.")
+    terminal.say(f"The page is at {page}", "bold")
+
+
+def _usual_port(settings: DeviceConfig | None, has_tls: bool) -> int:
+    if settings:
+        return settings.mqtt.effective_port
+    return _TLS_PORT if has_tls else _PLAIN_PORT
 
 
 def _split_address(listen: str, mqtt_port: int | None) -> tuple[str, int | None]:

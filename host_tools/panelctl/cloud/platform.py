@@ -44,8 +44,7 @@ class Platform(Hub):
     ) -> None:
         super().__init__()
         self.register_all(identities)
-        self.port = port  # where devices connect
-        self._listen = (host, port, tls)
+        self.host, self.port, self.tls = host, port, tls  # where and how devices connect
         self._subscribed = threading.Event()
 
     def __enter__(self) -> Self:
@@ -57,7 +56,7 @@ class Platform(Hub):
             self._connect()
             stack.callback(self._disconnect)
             self.gate = Gate(self.broker, self)
-            self.port = self.run(self.gate.listener.open(*self._listen))
+            self.port = self.run(self.gate.listener.open(self.host, self.port, self.tls))
             stack.callback(lambda: self.run(self.gate.listener.close()))
             self._cleanup = stack.pop_all()
         return self

@@ -104,14 +104,14 @@ def head_of(route: str) -> str:
 def read(path: Path) -> Accounts:
     try:
         content = json.loads(path.read_bytes())
-        if content["format"] != _FORMAT:
+        if int(content["format"]) > _FORMAT:
             raise PanelError(f"{path} is from a later release. Upgrade panelctl.")
         return _ACCOUNTS.validate_python(content)
     except FileNotFoundError:
         return Accounts([])
     except ValidationError as error:  # its own text would show a secret
         problem = f"see {'.'.join(map(str, error.errors()[0]['loc']))}"
-    except (ValueError, KeyError, TypeError, RecursionError) as error:
+    except (ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
         problem = str(error)
     raise PanelError(f"{path} is damaged ({problem}). Mend it, or move it away.")
 

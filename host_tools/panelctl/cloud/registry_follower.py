@@ -7,7 +7,7 @@ from typing import Any
 
 from panelctl.cloud import registry
 from panelctl.cloud.platform import Platform
-from panelctl.cloud.registry import Accounts, Identity
+from panelctl.cloud.registry import Accounts, Identity, Product
 from panelctl.errors import PanelError
 
 _CHECK_SECONDS = 0.25
@@ -21,6 +21,7 @@ class RegistryFollower:
         self._platform = platform
         self._path = path
         self._listed: set[Identity] = set()
+        self._listed_products: set[Product] = set()
         self._stamp = self._read_stamp()
         self._apply(registry.read(path))
         platform.registrar.created.listeners.append(self._keep_created)
@@ -47,14 +48,22 @@ class RegistryFollower:
         removed = sorted(each.client_id for each in self._listed if each.client_id not in names)
         self._listed = set(accounts.devices)
         # One from --config may be here already, and must keep its session.
-        platform.register_all(each for each in added if platform.find(each.client_id) != each)
-        for client_id in removed:
+        fresh = [each for each in added if platform.find(each.client_id) != each]
+        for client_id in platform.devices.keys() & {*removed, *(each.client_id for each in fresh)}:
             platform.remove(client_id)
+        platform.register_all(fresh)
         platform.registrar.active -= {each.client_id for each in added}
         platform.registrar.active |= names.intersection(accounts.active)
-        for product in accounts.products:
-            platform.registrar.add(product)
+        self._apply_products(set(accounts.products))
         return [each.client_id for each in added], removed
+
+    def _apply_products(self, listed: set[Product]) -> None:
+        """Only changes count, so one from --config stays in force."""
+        for product in self._listed_products - listed:
+            self._platform.registrar.products.pop(product.id, None)
+        for product in listed - self._listed_products:
+            self._platform.registrar.add(product)
+        self._listed_products = listed
 
     def _keep_created(self, identity: Identity) -> None:
         if self._attempt(registry.register, self._path, identity):
