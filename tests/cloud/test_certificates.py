@@ -45,6 +45,7 @@ def tls_config(ca_file, host="127.0.0.1"):
 def test_a_board_accepts_it_for_an_address_and_fetches_over_https(fetch):
     ca_file = certificates.make("127.0.0.1")
     with virtual_rig("devkit-sh1106", tls_config(ca_file), certificates.own_context()) as rig:
+        rig.console.wait_until_ready()
         assert converse(rig.console, "Go dark")["tool"]["status"] == "succeeded"
         origin = rig.platform.device.origin
         assert origin == f"https://127.0.0.1:{rig.platform.port}"

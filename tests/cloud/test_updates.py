@@ -6,7 +6,9 @@ from http.client import IncompleteRead
 import pytest
 from host.plain_device import FIRST
 
+from panelctl.cloud.registry import Identity
 from panelctl.cloud.updates import Job, Progress
+from panelctl.device import config
 
 FILE = bytes(range(256)) * 400
 
@@ -92,3 +94,12 @@ def test_a_stalled_download_stays_open_until_the_network_is_cut(stage, push, fet
     assert response.read(len(FILE) // 2) == FILE[: len(FILE) // 2]
     stage.cut()
     assert response.read(1) == b""
+
+
+def test_a_device_behind_nat_is_given_the_host_of_its_own_config(stage, connect):
+    settings = config.for_loopback(stage.port, device_name="far", mqtt={"host": "192.0.2.1"})
+    stage.admit(settings)
+    device = connect(Identity.of(settings))
+    device.tell("property", "reportInfo", version="1")
+    stage.update("P01&far", Job("2", FILE))
+    assert device.next("upgrade")["data"]["fileUrl"].startswith(f"http://192.0.2.1:{stage.port}/")

@@ -124,7 +124,7 @@ class Gate:
             asyncio.create_task(self._carry_down(identity, from_broker, peer.writer)),
         ]
         try:
-            self._hub.welcome(device, peer.origin)
+            self._hub.welcome(device, peer)
             ended, _ = await asyncio.wait(directions, return_when=asyncio.FIRST_COMPLETED)
             with suppress(OSError, EOFError):
                 ended.pop().result()

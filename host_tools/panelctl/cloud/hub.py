@@ -11,6 +11,7 @@ from panelctl.cloud.device import Device
 from panelctl.cloud.envelope import RefusalError
 from panelctl.cloud.exchange import Entry, Violation, part_of
 from panelctl.cloud.http import HttpError, Request, Response
+from panelctl.cloud.listener import Peer
 from panelctl.cloud.policy import Policy
 from panelctl.cloud.ration import Ration
 from panelctl.cloud.registration import Registrar
@@ -37,6 +38,7 @@ class Hub(ABC):
         self.notices: Journal[str] = Journal()
         # So that peers with no account can neither fill the log nor push devices out of it.
         self.strangers_ration = Ration(_STRANGERS_RECORDS_A_MINUTE, 60)
+        self._hosts: dict[str, str] = {}  # what a device or product is set to call this computer
 
     @abstractmethod
     def publish(self, identity: Identity, route: str, payload: bytes) -> None:
@@ -46,8 +48,9 @@ class Hub(ABC):
         """Lets in the device that a device.toml describes, or lets its product's register."""
         if config.product_secret:
             self.registrar.add(Product(config.product_id, config.product_secret))
+            self._hosts[config.product_id] = config.mqtt.host
         else:
-            self.register(Identity.of(config))
+            self._hosts[self.register(Identity.of(config)).identity.client_id] = config.mqtt.host
 
     def register(self, identity: Identity) -> Device:
         self.register_all([identity])
@@ -65,9 +68,11 @@ class Hub(ABC):
     def find(self, client_id: str) -> Identity | None:
         return self.devices[client_id].identity if client_id in self.devices else None
 
-    def welcome(self, device: Device, origin: str) -> None:
-        device.logged_in(origin)
-        self.registrar.activate(device.identity)
+    def welcome(self, device: Device, peer: Peer) -> None:
+        identity = device.identity
+        host = self._hosts.get(identity.client_id) or self._hosts.get(identity.product_id)
+        device.logged_in(peer.origin(host))
+        self.registrar.activate(identity)
 
     def complain(self, client_id: str, problem: str) -> None:
         self.violations.add(Violation(client_id, problem))

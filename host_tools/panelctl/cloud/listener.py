@@ -22,7 +22,7 @@ class Peer:
     reader: asyncio.StreamReader
     writer: asyncio.StreamWriter
     address: str
-    origin: str = ""  # this platform's address for HTTP, as the peer reached it
+    name_asked_for: str | None = None  # in its TLS handshake
     first_byte: bytes = b""  # already taken from `reader`
     is_trusted: bool = False
     deadline: asyncio.Timeout = field(default_factory=lambda: asyncio.timeout(None))
@@ -31,6 +31,12 @@ class Peer:
         self.is_trusted = True
         if not self.deadline.expired():
             self.deadline.reschedule(None)
+
+    def origin(self, known_host: str | None) -> str:
+        """This platform's address for HTTP. Behind NAT, the socket's own is no use to the peer."""
+        own_host, port, *_ = self.writer.get_extra_info("sockname")
+        scheme = "https" if self.writer.get_extra_info("ssl_object") else "http"
+        return f"{scheme}://{self.name_asked_for or known_host or own_host}:{port}"
 
 
 class Listener:
@@ -100,7 +106,8 @@ class Listener:
             async with asyncio.timeout(self.stranger_seconds) as peer.deadline:
                 if tls:
                     await peer.writer.start_tls(tls)
-                peer.origin = self._origin_of(peer.writer)
+                    secured = peer.writer.get_extra_info("ssl_object")
+                    peer.name_asked_for = self._names_asked_for.get(secured)
                 peer.first_byte = await peer.reader.readexactly(1)
                 if peer.first_byte == _TLS_RECORD:
                     self._advise(f"{peer.address} speaks TLS, and this port does not. Add --tls.")
@@ -122,10 +129,3 @@ class Listener:
 
     def _remember_name(self, connection: object, name: str | None, _context: object) -> None:
         self._names_asked_for[connection] = name
-
-    def _origin_of(self, writer: asyncio.StreamWriter) -> str:
-        """Under TLS it must be the name that the peer knows the certificate by."""
-        host, port, *_ = writer.get_extra_info("sockname")
-        if secured := writer.get_extra_info("ssl_object"):
-            return f"https://{self._names_asked_for.get(secured) or host}:{port}"
-        return f"http://{host}:{port}"

@@ -31,7 +31,7 @@ async def take_step(
     params: Message = {}
     try:
         params = envelope.parse_json(body)
-        data = _perform(device, step, params, request.peer.origin)
+        data = _perform(device, step, params)
         answer = {"code": Code.OK, "msg": "success", "data": data}
     except ThingError as refusal:
         answer = {"code": refusal.code, "msg": str(refusal)}
@@ -70,13 +70,13 @@ def _authorised(request: Request, devices: Mapping[str, Device]) -> Device | Non
     return device if is_good else None
 
 
-def _perform(device: Device, step: str, params: Message, origin: str) -> Message:
+def _perform(device: Device, step: str, params: Message) -> Message:
     conversation = device.sessions.conversation
     if not device.is_online or not conversation or conversation.id != params.get("sessionId"):
         raise ThingError(Code.DENIED, "the device has no such session")
     if step == "complete":
         return device.uploads.complete(conversation.endpoint, requests.parse(Completion, params))
-    url_start = f"{origin}{BYTES_PATH}{device.identity.path}/"
+    url_start = f"{device.origin}{BYTES_PATH}{device.identity.path}/"
     wish = requests.parse(Preparation, params)
     return device.uploads.prepare(conversation.endpoint, wish, url_start)
 
