@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from page import DARK, ask, wait_for_picture
+from page import DARK, EchoesForever, ask, button, wait_for_picture
 from panelctl.device.picture import theme_of
 from panelctl.web.pictures import MemoryPicture
 from support.web_client import PATIENCE_SECONDS
@@ -67,3 +67,33 @@ def test_an_unreadable_panel_says_so(serial_page):
     note = serial_page.locator("#picture-note")
     expect(note).to_contain_text("cannot be read: its proof is registers")
     expect(serial_page.locator("#picture")).to_be_hidden()
+
+
+@pytest.mark.slow
+def test_an_unplugged_board_ends_its_turn_and_is_taken_back(serial_page, platform, virtual):
+    page = serial_page
+    wait_for_picture(page, "light")
+    rules, platform.policy.responder = platform.policy.responder, EchoesForever()
+    log = ask(page, "Hello")
+    expect(log.locator(".reply")).to_have_text("Hello")
+    platform.policy.responder = rules
+
+    virtual.unplug()
+
+    expect(log.locator(".problem")).to_have_text("Failed. The board was unplugged.")
+    expect(page.locator("#state")).to_have_text("Unplugged")
+    expect(page.locator("#picture-mark")).to_have_text("Out of date")
+    ask(page, DARK)
+    expect(page.locator(".refusal:visible")).to_contain_text("Plug the board in")
+    button(page, "Button 1").click()
+    expect(page.locator("#alert")).to_contain_text("Plug the board in")
+    assert "Errno" not in page.locator("body").inner_text()
+
+    virtual.plug_in()
+
+    expect(page.locator("#state")).to_have_text("Busy")  # it kept its power, and so its reply
+    expect(page.locator("#alert")).to_be_hidden()
+    button(page, "Cancel").click()
+    expect(page.locator("#state")).to_have_text("Ready")
+    button(page, "Ask").click()
+    wait_for_picture(page, "dark")

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Self
 
 from panelctl.cloud.envelope import Message, RefusalError
-from panelctl.device.console import BoardConsole, Event
+from panelctl.device.console import BoardConsole, Event, describe_errand
 from panelctl.errors import PanelError
 from panelctl.virtual.panel import PanelFault
 from panelctl.web.pictures import GlassPicture, MemoryPicture, Picture
@@ -22,6 +22,7 @@ _STATUS_FIELDS = (
 )
 # Any other event, a later release's included, may have changed the screen or the status.
 _QUIET_EVENTS = ("status", "received", "screenshot", "pixels", "output", "dropped", "error")
+_WITHOUT_AGENT = ("unplugged", "errand")  # the states in which no command reaches it
 _UNPLUGGED = "The board's port went away. Plug the board in, and the page goes on."
 _REST_SECONDS = 0.3  # the agent draws its last rows after it has printed the event
 _CHECK_SECONDS = 0.1
@@ -40,14 +41,13 @@ class ShownBoard:
         self._virtual = virtual
         self._status: Message = dict.fromkeys(_STATUS_FIELDS)
         self._panel_fault = PanelFault.NONE
-        self._is_unplugged = False
         self._viewers = 0
         self._changed_at: float | None = time.monotonic()
         self._closing = threading.Event()
 
     def __enter__(self) -> Self:
         self.console.events.listeners.append(self._take_event)
-        self.console.status()  # a board with no agent is an error now, and not an empty page
+        self.console.answer()  # a board with no agent is an error now, and not an empty page
         # Never joined: a screenshot under way would hold up the exit for seconds.
         threading.Thread(target=self._follow, daemon=True).start()
         return self
@@ -57,15 +57,13 @@ class ShownBoard:
         self.console.events.listeners.remove(self._take_event)
 
     def describe(self) -> Message:
-        description = {
+        return {
             **self._status,
             "phase": self.turns.phase,
             "picture": self.picture.describe(),
+            "has_touch": bool(self._virtual and self._virtual.panel.kit.touch),
             "panel_fault": self._panel_fault if self._virtual else None,
         }
-        if self._is_unplugged:
-            description |= {"state": "unplugged", "problem": _UNPLUGGED}
-        return description
 
     @contextmanager
     def watched(self) -> Iterator[None]:
@@ -78,7 +76,7 @@ class ShownBoard:
 
     def ask(self, text: str) -> None:
         """Returns once the board has taken the question, and raises if it has not."""
-        self._require_port()
+        self._require_agent()
         self.turns.expect(text)
         try:
             self._hand_over(text)
@@ -87,24 +85,32 @@ class ShownBoard:
             raise
 
     def cancel(self) -> None:
-        self._require_port()
+        self._require_agent()
         self.console.send("cancel")
 
     def press(self, button: int) -> None:
-        self._require_port()
-        if button > (count := self._status["buttons"]):
+        self._require_agent()
+        if button > (count := self._status["buttons"] or 0):
             raise RefusalError(404, "noButton", f"this board has {count} of them, counted from 1")
         self.console.send(f"press {button}")
 
+    def tap(self, x: int, y: int) -> None:
+        self._require_virtual().tap(x, y)
+
     def set_panel_fault(self, fault: PanelFault) -> None:
-        if not self._virtual:
-            raise RefusalError(409, "notVirtual", "panel faults need serve --virtual BOARD")
-        self._virtual.set_fault(fault)
+        self._require_virtual().set_fault(fault)
         self._panel_fault = PanelFault.NONE if fault == PanelFault.BROWNOUT else fault
 
-    def _require_port(self) -> None:
-        if self._is_unplugged:
-            raise RefusalError(409, "unplugged", _UNPLUGGED)
+    def _require_virtual(self) -> "VirtualBoard":
+        if not self._virtual:
+            raise RefusalError(
+                409, "notVirtual", "taps and panel faults need serve --virtual BOARD"
+            )
+        return self._virtual
+
+    def _require_agent(self) -> None:
+        if self._status["state"] in _WITHOUT_AGENT:
+            raise RefusalError(409, "noAgent", self._status["problem"])
 
     def _hand_over(self, text: str) -> None:
         mark = self.console.events.mark()
@@ -121,35 +127,42 @@ class ShownBoard:
     def _take_event(self, event: Event) -> None:
         name = event["event"]
         self.turns.take(event, self._status["proof"], self._panel_fault)
-        self._is_unplugged = name == "disconnected"
         is_old_problem = name == "problem" and event["message"] == self._status["problem"]
         if name not in _QUIET_EVENTS and not is_old_problem:
-            self._note_change()
-        if name == "status":
-            self._status = {field: event.get(field) for field in _STATUS_FIELDS}
-        elif name == "state":
-            self._status = {**self._status, "state": event["state"]}
-        elif name == "disconnected":
-            self._status = {**self._status, "state": "lost"}  # until it answers again
+            self.picture.outdate()
+            self._changed_at = time.monotonic()
+        match name:
+            case "status":
+                self._status = {field: event.get(field) for field in _STATUS_FIELDS}
+            case "state":
+                self._status = {**self._status, "state": event["state"]}
+            case "boot" | "reconnected":
+                self._enter("starting", None)
+            case "safe_mode":
+                self._enter("lost", event["message"])
+            case "errand":
+                self._enter("errand", describe_errand(event))
+            case "disconnected":
+                self._enter("unplugged", _UNPLUGGED)
 
-    def _note_change(self) -> None:
-        self.picture.outdate()
-        self._changed_at = time.monotonic()
+    def _enter(self, state: str, problem: str | None) -> None:
+        self._status = {**self._status, "state": state, "problem": problem}
 
     def _follow(self) -> None:
         while not self._closing.wait(_CHECK_SECONDS):
             changed_at = self._changed_at
             is_at_rest = changed_at is not None and time.monotonic() - changed_at > _REST_SECONDS
-            if is_at_rest and self._viewers and not self._is_unplugged:
+            if is_at_rest and self._viewers and self._status["state"] not in _WITHOUT_AGENT:
                 self._refresh()
 
     def _refresh(self) -> None:
         self._changed_at = None
         try:
-            status = self.console.status()
+            answer = self.console.answer()
         except PanelError as error:
-            problem = str(error).partition("\n")[0]
-            self._status = {**self._status, "state": "lost", "problem": problem}
+            if self._status["state"] != "unplugged":
+                self._enter("lost", str(error).partition("\n")[0])
         else:
-            if status["state"] != "busy":  # the agent draws nothing while its panel is read
-                self.picture.refresh(status["proof"])
+            # The agent draws nothing while its panel is read, so a reply is not held up.
+            if answer["event"] == "status" and answer["state"] != "busy":
+                self.picture.refresh(answer["proof"])

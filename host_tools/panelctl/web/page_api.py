@@ -30,6 +30,11 @@ class _Press(Params):
     button: Annotated[int, Field(ge=1)]
 
 
+class _Tap(Params):
+    x: int
+    y: int
+
+
 class _NetworkSwitch(Params):
     fault: Annotated[NetworkFault, Field(strict=False)]
 
@@ -80,6 +85,12 @@ def routes(platform: Platform, shown: ShownBoard | None, timeline: Timeline) -> 
     async def press(request: web.Request) -> web.Response:
         button = (await bodies.read(request, _Press)).button
         await asyncio.to_thread(board().press, button)
+        return bodies.answer()
+
+    @table.post("/page/tap")
+    async def tap(request: web.Request) -> web.Response:
+        point = await bodies.read(request, _Tap)
+        await asyncio.to_thread(board().tap, point.x, point.y)
         return bodies.answer()
 
     @table.post("/page/panel")

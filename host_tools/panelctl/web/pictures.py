@@ -57,11 +57,11 @@ class MemoryPicture:
         self._note = "The panel has not been read yet."
         self._changes = 0
         self._changes_shown = 0
-        self._is_reading = False
+        self._changes_being_read: int | None = None
 
     def describe(self) -> Message:
         mark = None
-        if self._is_reading:
+        if self._changes_being_read == self._changes:
             mark = "Reading the panel"
         elif self._png and self._changes != self._changes_shown:
             mark = "Out of date"
@@ -81,12 +81,12 @@ class MemoryPicture:
                 f"This panel's pixels cannot be read: its proof is {proof}. Look at the board."
             )
             return
-        changes, self._is_reading = self._changes, True
+        changes = self._changes_being_read = self._changes
         png, note = self._read()
         # A tool call repaints even in the middle of a read, which then has parts of two frames.
         if changes == self._changes:
             self._png, self._note, self._changes_shown = png, note, changes
-        self._is_reading = False
+        self._changes_being_read = None
 
     def _read(self) -> tuple[bytes, str]:
         content = io.BytesIO()

@@ -18,7 +18,7 @@ from panelctl.journal import Journal
 Happening = TypeVar("Happening")
 
 LINES_KEPT = 600  # and as many text deltas, which the page hides unless they are asked for
-_BOARD_EVENTS = ("boot", "problem", "refused", "dropped", "error", "disconnected", "reconnected")
+_BOARD_EVENTS = ("boot", "problem", "refused", "dropped", "error", "errand", "crash", "reconnected")
 
 
 class Timeline:
@@ -89,6 +89,8 @@ class Timeline:
             # That a reply begins and ends is plain from its messages.
             if event["state"] != "busy" and (before, event["state"]) != ("busy", "ready"):
                 self._add("board", event)
+        elif event["event"] == "disconnected":
+            self._add("board", {"event": "disconnected"})  # its message is the system's errno
         elif event["event"] in _BOARD_EVENTS:
             self._add("board", event)
 

@@ -25,7 +25,11 @@ TURNS_KEPT = 100
 _PANEL_CALLS = (THEME_TOOL, "setTheme")
 _ACTION_STATUSES = {HTTPStatus.OK: "succeeded", HTTPStatus.GATEWAY_TIMEOUT: "unknown"}
 _REPLY_EVENTS = ("accepted", "delta", "text", "emotion", "media", "tool_notice", "tool", "action")
-_INTERRUPTIONS = {"boot": "boardRestarted", "disconnected": "boardUnplugged"}
+_INTERRUPTIONS = {
+    "boot": "boardRestarted",
+    "errand": "boardRestarted",
+    "disconnected": "boardUnplugged",
+}
 
 
 @dataclass

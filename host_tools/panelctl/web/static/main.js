@@ -42,7 +42,7 @@ function onRestart(state) {
 }
 
 function onUpdate({ lines, turns, state }) {
-  const isReachable = state.board?.state !== "unplugged";
+  const isReachable = !["unplugged", "errand"].includes(state.board?.state);
   if (isReachable && !wasReachable) forgetFailedRequests();
   wasReachable = isReachable;
   const responder = state.model ? `the model ${state.model}` : "a few rules, not a model";

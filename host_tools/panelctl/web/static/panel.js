@@ -5,6 +5,8 @@ import { Picture } from "./picture.js";
 
 const NO_BOARD = "No board is attached. Start serve with --virtual cyd, or with --port PORT.";
 const STATES = new Map([
+  ["starting", ["Starting", "doubtful"]],
+  ["errand", ["On an errand", "doubtful"]],
   ["joining", ["Joining Wi-Fi", "doubtful"]],
   ["connecting", ["Connecting", "doubtful"]],
   ["opening", ["Starting a chat", "doubtful"]],
@@ -19,7 +21,7 @@ const STATES = new Map([
 ]);
 
 export class Panel {
-  #picture = new Picture();
+  #picture = new Picture((pixel) => this.#send("/page/tap", pixel));
   #send;
 
   constructor(send) {
@@ -31,10 +33,11 @@ export class Panel {
     const state = (board?.state === "busy" && board.phase) || (board?.state ?? "No board");
     setBadge(byId("state"), ...(STATES.get(state) ?? [state]));
     setText(byId("problem"), board?.problem ?? board?.panel_problem ?? "");
+    byId("problem").classList.toggle("doubtful", state === "errand");
     for (const fact of byId("facts").querySelectorAll("dd")) {
       setText(fact, printed(board?.[fact.dataset.fact] ?? "–"));
     }
-    this.#picture.show(board?.picture ?? { version: null, note: NO_BOARD });
+    this.#picture.show(board?.picture ?? { version: null, note: NO_BOARD }, board?.has_touch ?? false);
     this.#showButtons(board?.buttons ?? 0);
   }
 
