@@ -1,62 +1,65 @@
-"""Counts crashes across restarts, reports them, and stops a crash loop."""
+"""Records a crash, with the source's own files and lines, and restarts."""
 
 import io
 import json
-import os
 import sys
 
 import machine
 from micropython import const
 
-from . import settings
+from . import storage
 
-_FILE = "crash.json"
-_LOOP = const(3)  # crashes without a healthy minute between them
+_LINE_MAP = const("lines.txt")
 _TRACE_CHARACTERS = const(600)
-
-
-def may_start() -> bool:
-    """Reports the last crash. False in safe mode, or if there is nothing to start with."""
-    try:
-        settings.hold_pins(settings.load()["board"])  # on battery, some boards die without this
-        record = settings.read(_FILE)
-    except settings.SettingsError as error:
-        _print("safe_mode", message=str(error))
-        return False
-    # Not counted: a hang leaves a minute in which to reach the REPL, and some boards give this
-    # cause after every power-up.
-    if machine.reset_cause() == machine.WDT_RESET:
-        _print("crash", count=0, message="the watchdog restarted the board")
-    elif record:
-        _print("crash", count=record["count"], message=record["message"])
-    if record.get("count", 0) >= _LOOP:
-        forget()
-        _print("safe_mode", message="the agent keeps crashing; the next reset tries again")
-        return False
-    return True
+_SHORT_OF_MEMORY = const(
+    "The board ran out of memory. Make main.py smaller, compile its modules with mpy-cross, "
+    "or use a board with PSRAM.\n"
+)
 
 
 def restart_after(error: Exception) -> None:
-    if isinstance(error, settings.SettingsError):
-        _print("safe_mode", message=str(error))
-        return
     trace = io.StringIO()
     sys.print_exception(error, trace)
-    message = trace.getvalue()[-_TRACE_CHARACTERS:]
-    count = settings.read(_FILE).get("count", 0) + 1
+    message = "\n".join(map(_in_source, trace.getvalue().split("\n")))
+    if isinstance(error, MemoryError):
+        message += _SHORT_OF_MEMORY
+    message = message[-_TRACE_CHARACTERS:]
+    count = crash_count(storage.read("crash.json")) + 1
     try:
-        settings.write(_FILE, {"count": count, "message": message})
+        storage.write("crash.json", {"count": count, "message": message})
     except OSError:
-        _print("safe_mode", message="a crash cannot be counted, as the flash is full: " + message)
+        cause = "a crash cannot be counted, as the flash is full: " + message
+        print_event("safe_mode", message=cause, trace=message)
         return
     machine.reset()
 
 
-def forget() -> None:
-    if _FILE in os.listdir(settings.FOLDER):
-        os.remove(settings.FOLDER + _FILE)
+def crash_count(record: dict) -> int:
+    is_whole = type(record.get("count")) is int and isinstance(record.get("message"), str)
+    return max(record["count"], 0) if is_whole else 0
 
 
-def _print(event: str, **details: object) -> None:
+def print_event(event: str, **details: object) -> None:
     print()
     print(json.dumps(dict(details, event=event)))
+
+
+def _in_source(line: str) -> str:
+    """`flash` merges the modules, and leaves a map from their lines back to the source's."""
+    words = line.replace('"', " ").replace(",", " ").split()
+    if len(words) < 4 or not words[1].startswith(_LINE_MAP + ":"):
+        return line
+    unit, number = words[1].partition(":")[2], int(words[3])
+    try:
+        with open(__file__.rpartition("/")[0] + "/" + _LINE_MAP) as rows:
+            for row in rows:
+                if row.startswith(unit + " "):
+                    _, first, path, *lines = row.split()
+                    if 0 <= number - int(first) < len(lines):
+                        return '  File "rhinopanel/%s", line %s' % (
+                            path,
+                            lines[number - int(first)],
+                        )
+    except (OSError, ValueError):
+        pass
+    return line

@@ -1,7 +1,7 @@
 """How a tool call ends, in the platform's words."""
 
-SUCCEEDED = "succeeded"
-FAILED = "failed"  # nothing was changed
-UNKNOWN = "unknown"  # something may have changed
+from micropython import const
 
-PROOFS = ("none", "ack", "registers", "pixels")  # of a success, weakest first
+SUCCEEDED = const("succeeded")
+FAILED = const("failed")  # nothing was changed
+UNKNOWN = const("unknown")  # something may have changed

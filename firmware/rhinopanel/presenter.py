@@ -2,6 +2,8 @@
 
 from micropython import const
 
+from . import reasons
+from .paging import rarely
 from .wire import slot
 
 TYPE_CHECKING = const(False)
@@ -9,7 +11,7 @@ if TYPE_CHECKING:
     from .console import Console
     from .display.foreign import ForeignScreen
     from .display.screen import Screen
-    from .protocol.envelope import Envelope
+    from .protocol.ports import Message
     from .wire.slot import Slot
 
 _HEADERS = {
@@ -32,13 +34,20 @@ class Presenter:
         self.step: str | None = None
         self.problem: str | None = None
         self.drops = 0
-        self.reply_ended = False
-        self._console = console
-        self._screen = screen
+        self._is_held = False
+        self.console = console
+        self.screen = screen
         self._emoji = bytearray(_FACE_SIZE)
         self._drops_to_print = _DROPS_PRINTED_AT_ONCE
 
-    def tick(self) -> None:
+    def hold(self) -> None:
+        """Puts off drawing until the tick after the next."""
+        self._is_held = True
+
+    def tick(self, now: int) -> None:
+        if not self._is_held:
+            self.screen.tick(now)
+        self._is_held = False
         self._drops_to_print = min(self._drops_to_print + 1, _DROPS_PRINTED_AT_ONCE)
 
     def enter(self, state: str) -> None:
@@ -47,75 +56,94 @@ class Presenter:
             return
         if state == "ready" and self.problem:
             self.step = self.problem = None
-            self._screen.show_card("", False)
+            self.screen.show_card("", False)
         self.state = state
-        self._screen.show_state(_HEADERS[state])
-        self._console.event("state").put("state", state).send()
+        self.screen.show_state(_HEADERS[state])
+        self.console.event("state").put("state", state).send()
 
-    def failed(self, step: str, problem: str) -> None:
-        self.step, self.problem = step, problem
-        self._screen.show_card(problem, True)
-        self._console.event("problem").put("step", step).put("message", problem).send()
+    @rarely
+    def failed(self, problem: int, detail: object) -> None:
+        from .problem_words import describe
 
+        self.step, self.problem = describe(problem, detail)
+        self.screen.show_card(self.problem, True)
+        self.console.event("problem").put("step", self.step).put("message", self.problem).send()
+
+    @rarely
+    def waiting(self, text: str) -> None:
+        self.console.event("waiting").put("text", text).send()
+
+    def accepted(self) -> None:
+        self.console.event("accepted").send()
+
+    @rarely
+    def cancelling(self) -> None:
+        self.console.event("cancelling").send()
+
+    @rarely
     def asked(self, text: str) -> None:
-        self._screen.show_card(text, False)
-        self._console.event("asked").send()
+        self.screen.show_card(text, False)
+        self.console.event("asked").put("text", text).send()
 
-    def text(self, message: Envelope, complete: bool) -> None:
+    def text(self, message: Message, complete: bool) -> None:
         segment = slot.number(message.content_index)
-        self._screen.show_reply(segment, message.text, complete)
-        event = self._console.event("text" if complete else "delta").put("index", segment)
+        self.screen.show_reply(segment, message.text, complete)
+        event = self.console.event("text" if complete else "delta").put("index", segment)
         event.put("text", message.text).put("cut", slot.was_cut(message.text)).send()
 
-    def emotion(self, message: Envelope) -> None:
+    def emotion(self, message: Message) -> None:
         slot.transfer(self._emoji, 0, message.emoji, slot.CONTENT, slot.CONTENT + _FACE_SIZE)
         is_one = slot.length(message.emoji) == _FACE_SIZE and not slot.was_cut(message.emoji)
         if is_one and self._emoji in _FACES:
-            self._screen.show_face(message.emoji)
-            self._console.event("emotion").put("emoji", message.emoji).send()
+            self.screen.show_face(message.emoji)
+            self.console.event("emotion").put("emoji", message.emoji).send()
         else:
-            self.dropped("unknownEmoji")
+            self.dropped(reasons.UNKNOWN_EMOJI)
 
-    def media(self, message: Envelope) -> None:
-        self._screen.show_note("Attached: ", message.media_type)
-        event = self._console.event("media").put("type", message.media_type)
+    @rarely
+    def media(self, message: Message) -> None:
+        self.screen.show_note("Attached: ", message.media_type)
+        event = self.console.event("media").put("type", message.media_type)
         event.put("description", message.text).send()
 
-    def tool_notice(self, message: Envelope, finished: bool) -> None:
+    def tool_notice(self, message: Message, finished: bool) -> None:
         if finished:
-            self._screen.show_note("Tool: ", message.state)
+            self.screen.show_note("Tool: ", message.state)
         else:
-            self._screen.show_note("Running ", message.name)
-        event = self._console.event("tool_notice").put("id", message.call_id)
+            self.screen.show_note("Running ", message.name)
+        event = self.console.event("tool_notice").put("id", message.call_id)
         event.put("name", message.name).put(
             "state", message.state if finished else "started"
         ).send()
 
-    def tool_finished(self, message: Envelope, status: str) -> None:
-        event = self._console.event("tool").put("id", message.call_id).put("name", message.name)
-        event.put("status", status).put("theme", self._screen.theme)
-        event.put("proof", self._screen.proof).send()
+    def tool_finished(self, message: Message, status: str, reason: str | None) -> None:
+        event = self.console.event("tool").put("id", message.call_id).put("name", message.name)
+        event.put("status", status).put("theme", self.screen.theme)
+        event.put("proof", self.screen.proof).put("reason", reason).send()
 
+    @rarely
     def reply_finished(self, status: Slot | str, reason: Slot | str | None) -> None:
-        self.reply_ended = True
         if isinstance(status, str) or slot.holds(status, "failed"):
-            self._screen.show_note("No reply. Ask again.", None)
+            self.screen.show_note("No reply. Ask again.", None)
         elif slot.holds(status, "cancelled"):
-            self._screen.show_note("Cancelled", None)
-        self._console.event("reply").put("status", status).put("reason", reason).send()
+            self.screen.show_note("Cancelled", None)
+        self.console.event("reply").put("status", status).put("reason", reason).send()
 
-    def action_finished(self, name: Slot, code: int) -> None:
-        self._console.event("action").put("name", name).put("code", code).send()
+    @rarely
+    def action_finished(self, name: str, code: int) -> None:
+        self.console.event("action").put("name", name).put("code", code).send()
 
-    def refused(self, method: str, message: Envelope) -> None:
-        event = self._console.event("refused").put("method", method)
+    @rarely
+    def refused(self, method: str, message: Message) -> None:
+        event = self.console.event("refused").put("method", method)
         event.put("code", slot.number(message.code)).put("reason", message.reason).send()
 
     def dropped(self, reason: str) -> None:
         self.drops += 1
         if self._drops_to_print:
             self._drops_to_print -= 1
-            self._console.event("dropped").put("reason", reason).send()
+            self.console.event("dropped").put("reason", reason).send()
 
-    def raised(self, name: Slot, error: Exception) -> None:
-        self._console.error("%s raised %r" % (slot.text(name), error))
+    @rarely
+    def raised(self, name: str, error: Exception) -> None:
+        self.console.error("%s raised %r" % (name, error))

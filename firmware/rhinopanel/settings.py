@@ -1,57 +1,35 @@
-"""The files that the agent keeps in /panel. docs/formats.md describes them."""
+"""What `flash` has written, with what the device has learnt since."""
 
-import json
-import os
-
+import network
 from machine import Pin
-from micropython import const
 
-FOLDER = "/panel/"
-_FORMAT = const(1)
+from . import storage
 
 
 class SettingsError(Exception):
     pass
 
 
-def load() -> dict:
-    settings = read("settings.json")
-    if not settings:
+def load_settings() -> dict:
+    """Also sets the pins that keep a board powered, or its other parts off the bus."""
+    settings = storage.read("settings.json")
+    if settings.get("format", storage.FORMAT) != storage.FORMAT:
+        raise SettingsError("/panel/settings.json is from a later release: flash that release")
+    if not all(isinstance(settings.get(part), dict) for part in ("device", "board")):
         raise SettingsError("/panel/settings.json is missing or damaged: run panelctl flash")
-    return settings
-
-
-def hold_pins(board: dict) -> None:
-    """Sets the pins that keep a board powered, or its other parts off the bus."""
     for level, name in enumerate(("low", "high")):
-        for number in board["hold"][name]:
+        for number in settings["board"]["hold"][name]:
             Pin(number, Pin.OUT, value=level)
 
-
-def load_theme() -> str:
-    return "dark" if read("state.json").get("theme") == "dark" else "light"
-
-
-def save_theme(theme: str) -> None:
-    write("state.json", {"theme": theme})
-
-
-def read(name: str) -> dict:
-    """Empty if the file is missing or damaged."""
-    try:
-        with open(FOLDER + name) as file:
-            content = json.load(file)
-    except (OSError, ValueError):
-        return {}
-    if not isinstance(content, dict):
-        return {}
-    if content.get("format") != _FORMAT:
-        raise SettingsError("%s%s is from a later release: flash that release" % (FOLDER, name))
-    return content
-
-
-def write(name: str, content: dict) -> None:
-    """A power cut leaves the old file or the new, because littlefs renames atomically."""
-    with open(FOLDER + "next.json", "w") as file:
-        json.dump(dict(content, format=_FORMAT), file)
-    os.rename(FOLDER + "next.json", FOLDER + name)
+    device, learnt = settings["device"], storage.read("learnt.json")
+    wifi = learnt.get("wifi")
+    if isinstance(wifi, dict) and all(isinstance(wifi.get(k), str) for k in ("ssid", "password")):
+        device["wifi"] = wifi
+    settings["mac"] = network.WLAN(network.WLAN.IF_STA).config("mac").hex()
+    device["device_name"] = device.get("device_name") or settings["mac"]
+    secrets = learnt.get("secrets")
+    if "device_secret" not in device and isinstance(secrets, dict):
+        secret = secrets.get("%(product_id)s/%(device_name)s" % device)
+        if isinstance(secret, str):
+            device["device_secret"] = secret
+    return settings

@@ -5,7 +5,7 @@ from time import ticks_diff, ticks_ms
 from machine import WDT
 from micropython import const
 
-from .loader import unload
+from . import storage
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -21,21 +21,24 @@ _WAIT_MS = const(1_000)
 
 def run(build: "Callable[[], Agent] | None" = None) -> None:
     """`build` makes the agent. Returns, to the REPL, only if it cannot be kept running."""
-    from . import crashes
-
-    if not crashes.may_start():
+    if not _may_start():
         return
-    del crashes
-    unload("crashes")
     try:
         _run(build, WDT(timeout=_WATCHDOG_MS))
     except Exception as error:
-        from . import crashes
+        from .crashes import restart_after
 
-        crashes.restart_after(error)
+        restart_after(error)
     finally:
         # The watchdog cannot be stopped, and would reboot the board under mpremote.
         WDT(timeout=_PARKED_MS)
+
+
+def _may_start() -> bool:
+    """Apart from `run`, whose frame would keep this code on the heap for good."""
+    from .startup.crash_report import may_start
+
+    return may_start()
 
 
 def _run(build: "Callable[[], Agent] | None", watchdog: WDT) -> None:
@@ -49,11 +52,4 @@ def _run(build: "Callable[[], Agent] | None", watchdog: WDT) -> None:
         watchdog.feed()
         if on_probation and ticks_diff(ticks_ms(), start) > _HEALTHY_MS:
             on_probation = False
-            _forget_crashes()
-
-
-def _forget_crashes() -> None:
-    from . import crashes
-
-    crashes.forget()
-    unload("crashes", "settings")
+            storage.remove("crash.json")

@@ -22,8 +22,9 @@ def main():
         agent.step(50)
     micropython.heap_lock()
     try:
-        while agent._core.calls.runs < {CALLS}:
-            agent.step(50)
+        for index in range({CALLS}):
+            while agent.theme() != ("light" if index % 2 else "dark"):
+                agent.step(50)
         for _ in range(30):
             agent.step(50)
     finally:

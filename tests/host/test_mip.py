@@ -8,30 +8,31 @@ import sys
 
 from panelctl import paths
 from panelctl.cloud.registry import Identity
-from panelctl.device import boards, config, picture
+from panelctl.device import boards, config, package, picture
 from panelctl.device.console import BoardConsole
 from panelctl.testing.stage import Stage
 from panelctl.virtual.board import VirtualBoard
 from support import device_file
 
 ROOT = paths.FIRMWARE.parent
+PSRAM_BYTES = 2 << 20  # source that is not linked needs more than a classic ESP32 has
 REGENERATE = "Run: python3 scripts/write_package_json.py"
 
 
 def test_package_json_lists_the_firmware_and_its_version():
-    package = json.loads((ROOT / "package.json").read_text())
-    listed = [(paths.FIRMWARE / target, ROOT / source) for target, source in package["urls"]]
+    listing = json.loads((ROOT / "package.json").read_text())
+    listed = [(paths.FIRMWARE / target, ROOT / source) for target, source in listing["urls"]]
     assert listed == [(source, source) for source in package.sources()], REGENERATE
-    assert f'__version__ = "{package["version"]}"' in package.sources()[0].read_text(), REGENERATE
+    assert f'__version__ = "{listing["version"]}"' in package.sources()[0].read_text(), REGENERATE
 
 
 def test_manifest_freezes_the_firmware_and_its_mqtt_client():
     frozen, required = [], []
 
-    def package(name, base_path="."):
+    def freeze(name, base_path="."):
         frozen.extend((ROOT / base_path / name).rglob("*.py"))
 
-    functions = {"metadata": dict, "require": required.append, "package": package}
+    functions = {"metadata": dict, "require": required.append, "package": freeze}
     runpy.run_path(ROOT / "manifest.py", functions)
 
     assert sorted(frozen) == package.sources()
@@ -44,7 +45,7 @@ def test_a_board_set_up_with_stock_mpremote_runs_a_tool_call(tmp_path):
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)
         assert done.returncode == 0, done.stdout + done.stderr
 
-    blank = VirtualBoard(tmp_path / "board", boards.load("cyd"), None)
+    blank = VirtualBoard(tmp_path / "board", boards.load("cyd"), None, heap_bytes=PSRAM_BYTES)
     with Stage() as platform, blank as virtual:
         settings = config.for_loopback(platform.port)
         platform.register(Identity.of(settings))

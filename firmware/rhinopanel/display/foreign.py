@@ -23,6 +23,7 @@ class ForeignScreen:
         self.panel = None
         self.proof = display.proof
         self.theme = theme
+        self.brightness = 100
         self._display = display
         display.set_theme(theme)
 
@@ -31,6 +32,9 @@ class ForeignScreen:
             return UNKNOWN
         self.theme = theme
         return SUCCEEDED
+
+    def set_brightness(self, percent: int) -> None:
+        self.brightness = percent
 
     def show_state(self, text: str) -> None:
         self._display.show("state", text)

@@ -39,7 +39,6 @@ class Row:
         width = layout.text_width
         pixels = bytearray((width + 3) // 4 * glyphs.height)
         self._canvas = FrameBuffer(pixels, width, glyphs.height, GS2_HMSB)
-        self._inked = [pixels, width, glyphs.height, GS2_HMSB, width]  # the part worth painting
 
     def begin(self, index: int, styles: array, style: int) -> None:
         layout = self._layout
@@ -75,8 +74,7 @@ class Row:
         if self._bar != self.background:
             self._paint_card(target, y - self._layout.leading)
         if self.pen:
-            self._inked[1] = min(self.pen, self._layout.text_width)
-            target.blit(self._inked, self.text_x, y, -1, self._palette)  # type: ignore[arg-type]
+            target.blit(self._canvas, self.text_x, y, -1, self._palette)
 
     def _paint_card(self, target: FrameBuffer, y: int) -> None:
         layout = self._layout

@@ -13,10 +13,10 @@ from .transcript import Transcript
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
+    from ..drivers.oled import Oled
+    from ..drivers.tft import Tft
     from ..wire.slot import Slot
     from .glyphs import Glyphs
-    from .oled import Oled
-    from .tft import Tft
 
 Layout = namedtuple(
     "Layout",
@@ -45,6 +45,7 @@ class Screen:
         self.panel = panel
         self.proof = panel.proof
         self.theme = theme
+        self.brightness = 100
         self._themes = themes
         self._layout = layout
         self._footer_row = len(layout.text_ys) - 1
@@ -59,6 +60,9 @@ class Screen:
         self._changed = self._text_changed = True
         self._checked_at = 0
         self._in_doubt = False  # the panel may not hold what was drawn
+
+    def set_brightness(self, percent: int) -> None:
+        self.brightness = percent
 
     def show_state(self, text: str) -> None:
         slot.fill(self._header, text)

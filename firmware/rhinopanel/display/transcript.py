@@ -11,7 +11,7 @@ TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from ..wire.slot import Slot
 
-_CAPACITY = const(1040)  # one whole text slot, and its marks
+_CAPACITY = const(4016)  # one whole text slot, and its marks
 _CARD_CHARACTERS = const(120)
 _ELLIPSIS_ROOM = const(3)  # characters
 _ELLIPSIS = b"\xe2\x80\xa6"

@@ -10,9 +10,11 @@ from time import ticks_diff
 import micropython
 from micropython import const
 
+from .. import problems
+from ..paging import rarely
 from ..wire import slot
-from .outbox import Outbox, publish_header
-from .receiver import PUBLISH, Receiver
+from .outbox import Outbox
+from .receiver import PUBLISH, QOS_BITS, Receiver
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -22,65 +24,82 @@ if TYPE_CHECKING:
 
     from ..wire.reader import Reader
 
-# In the order of the protocol's routes. A platform may refuse all but the first two.
-_TOPICS = ("$thing/%s/signaling/", "$thing/%s/message/", "$thing/%s/action/", "$ext/%s/ntp/")
-_CHUNK_SIZE = const(512)
+_CHUNK_SIZE = const(256)
+_LARGEST_SUBMIT = const(1220)  # one whose four ids are all quotes, with a PUBACK before it
+_ENVELOPE_SIZE = const(460)  # what a message has round its content, at most
 _RETAIN = const(0x01)
-_QOS_BITS = const(0x06)
-_PINGREQ = b"\xc0\0"
+_PINGREQ = const(b"\xc0\0")
 _PINGS_PER_KEEPALIVE = const(3)
 
 
 class Link:
-    def __init__(self, poller: poll, reader: Reader, device: str, keepalive_ms: int) -> None:
-        """`device` is the end of every topic: the product id, a slash and the device name."""
+    def __init__(
+        self, poller: poll, reader: Reader, topics: list[tuple[bytes, bytes]], keepalive_ms: int
+    ) -> None:
+        """`topics` has the up and the down topic of each route."""
+        longest = max(len(down) for _, down in topics)
         self.stream: socket | None = None
-        self.down_topics = [(topic % "down" + device).encode() for topic in _TOPICS]
-        self.outbox = Outbox()
-        self.on_message: Callable[[int | None, bool], None] | None = None
+        self.topics = topics
+        self.outbox = Outbox(_LARGEST_SUBMIT + longest)
+        self.on_message: Callable[[int | None, bool, int], None] | None = None
         self.on_packet: Callable[[int, int], None] | None = None  # any other packet, while dialling
-        self.failure: tuple[str, str] | None = None  # the step and the problem
-        self._headers = [publish_header((topic % "up" + device).encode()) for topic in _TOPICS]
+        self.first_byte = -1  # that this connection has brought
+        self.failure: tuple[int, object] | None = None  # a problem and its detail
         self._poller = poller
-        self._receiver = Receiver(reader, len(self.down_topics[0]))
+        self._carrier: socket | None = None
+        self._receiver = Receiver(reader, longest)
         self._chunk = bytearray(_CHUNK_SIZE)
         self._position = self._end = 0
         self._events = 0
         self._keepalive_ms = keepalive_ms
-        self._heard = False
         self._heard_at = self._pinged_at = 0
 
+    @rarely
     def attach(self, stream: socket, carrier: socket) -> None:
         """Takes over a stream that is still connecting. The outbox goes once it can.
 
         `carrier` is the socket under it, which TLS leaves open after a failed handshake.
         """
         self.stream = stream
+        self.first_byte = -1
         self._carrier = carrier
         self._receiver.reset()
         self._events = POLLOUT
         self._poller.register(stream, POLLOUT)
 
-    def drop(self, step: str, problem: str) -> None:
-        self.failure = self.failure or (step, problem)
-        if self.stream:
+    @rarely
+    def drop(self, problem: int, detail: object = None) -> None:
+        self.failure = self.failure or (problem, detail)
+        if self.stream and self._carrier:
             self._poller.unregister(self.stream)
             self.stream.close()
             self._carrier.close()
-            self.stream = None
+            self.stream = self._carrier = None
         self._position = self._end = 0
         self.outbox.clear()
 
-    def open(self, route: int) -> Outbox:
-        self.outbox.begin_publish(self._headers[route])
-        return self.outbox
+    def open(self, route: int, size: int) -> Outbox:
+        outbox, topic = self.outbox, self.topics[route][0]
+        size = size and size + len(topic) + _ENVELOPE_SIZE
+        if size > len(outbox.buffer) - outbox.length:
+            outbox.make_room(size)  # at once, since each growth leaves a copy behind
+        outbox.begin_publish(topic)
+        return outbox
 
     def publish(self) -> None:
         self.outbox.end_publish()
         self.flush()
 
+    def has_unsent(self) -> bool:
+        return self.outbox.length > 0
+
+    def is_mid_message(self) -> bool:
+        """Whether the reader's slots hold part of a message that is still arriving."""
+        return self.stream is not None and self._receiver.payload_left > 0
+
     def flush(self) -> None:
-        self._attempt(Link._write)
+        if self.outbox.length:
+            self._attempt(Link._write, 0)
         if not self.stream:
             self.outbox.clear()
             return
@@ -90,77 +109,74 @@ class Link:
             self._events = events
             self._poller.modify(self.stream, events)
 
-    def has_backlog(self) -> bool:
-        """Whether `service` has input to go on with, which a poll would not report."""
+    def serve(self, now: int) -> bool:
+        """Takes in at most one message, so that a flood cannot starve the rest of the loop.
+
+        Returns whether there is input left over, which a poll would not report.
+        """
+        if not self.outbox.length:
+            self._attempt(Link._read, now)
+            if self.stream and self._receiver.is_complete:
+                self._dispatch(now)
+        self.flush()
         return self._position < self._end and not self.outbox.length
 
-    def service(self) -> None:
-        """Takes in at most one message, so that a flood cannot starve the rest of the loop."""
-        if self.outbox.length:
-            self.flush()
-            return
-        self._attempt(Link._read)
-        if self.stream and self._receiver.complete:
-            self._dispatch()
-        self.flush()
-
-    def tick(self, now: int) -> None:
+    def keep_alive(self, now: int) -> None:
         """Pings, and notices a link that has gone quiet without closing."""
-        if self._heard:
-            self._heard = False
-            self._heard_at = now
         if ticks_diff(now, self._heard_at) >= self._keepalive_ms:
-            self.drop("broker", "The broker stopped answering.")
+            self.drop(problems.BROKER_STOPPED)
         elif not 0 <= ticks_diff(now, self._pinged_at) < self._keepalive_ms // _PINGS_PER_KEEPALIVE:
             self._pinged_at = now
-            self.outbox.raw(_PINGREQ)
-            self.flush()
+            if not self.outbox.length:
+                self.outbox.raw(_PINGREQ)
+                self.flush()
 
     @micropython.native  # as bytecode, `except ... as` needs a frame from the heap
-    def _attempt(self, operation: "Callable[[Link, socket], None]") -> None:
+    def _attempt(self, operation: "Callable[[Link, socket, int], None]", now: int) -> None:
         try:
             if self.stream:
-                operation(self, self.stream)
+                operation(self, self.stream, now)
         except Exception as error:
             self._fail(error)
 
-    def _write(self, stream: socket) -> None:
+    def _write(self, stream: socket, _now: int) -> None:
         self.outbox.send(stream)
 
-    def _read(self, stream: socket) -> None:
+    def _read(self, stream: socket, now: int) -> None:
         if self._position == self._end:
             count = stream.readinto(self._chunk)
             if count == 0:
-                self.drop("broker", "The broker closed the connection.")
+                self.drop(problems.BROKER_CLOSED)
             self._position = 0
             self._end = count or 0
-        if self._position < self._end:
-            self._heard = True
+            if count:
+                self._heard_at = now
+                if self.first_byte < 0:
+                    self.first_byte = self._chunk[0]
         self._position = self._receiver.feed(self._chunk, self._position, self._end)
 
-    def _dispatch(self) -> None:
+    def _dispatch(self, now: int) -> None:
         packet = self._receiver
         if packet.header >> 4 != PUBLISH:
             if self.on_packet:
                 self.on_packet(packet.header >> 4, packet.value)
             return
-        if packet.header & _QOS_BITS:
+        if packet.header & QOS_BITS:
             self.outbox.acknowledge(packet.value)  # leaves with the answer, in one write
         if self.on_message:
-            self.on_message(self._route(), packet.header & _RETAIN != 0)
+            self.on_message(self._route(), packet.header & _RETAIN != 0, now)
 
     def _route(self) -> int | None:
-        for route in range(len(self.down_topics)):
-            if slot.holds(self._receiver.topic, self.down_topics[route]):
+        for route in range(len(self.topics)):
+            if slot.holds(self._receiver.topic, self.topics[route][1]):
                 return route
         return None
 
+    @rarely
     def _fail(self, error: Exception) -> None:
         # mbedTLS and the receiver raise ValueError. Anything else is no fault of the network.
-        if not isinstance(error, (OSError, ValueError)):
+        if not isinstance(error, (OSError, ValueError, MemoryError)):
             raise error
-        cause = str(error).strip()
-        if "certificate" in cause.lower():
-            self.drop("tls", "The broker's certificate was refused: " + cause)
-        else:
-            self.drop("broker", "The connection to the broker failed: %s." % cause)
+        from .errors import explain
+
+        self.drop(*explain(error, problems.CONNECTION_FAILED))

@@ -1,30 +1,37 @@
 """The signed MQTT login."""
 
-from binascii import a2b_base64, hexlify
+import os
+from binascii import a2b_base64
 from hashlib import sha256
 
 from micropython import const
 
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from typing import Any
+
 _APPLICATION_ID = const(12010126)
-_NEVER_EXPIRES = "2147483647"  # as the vendor's own ESP32 SDK sends it, so login needs no clock
+_NEVER_EXPIRES = const("2147483647")  # as the vendor's own SDK sends it, so login needs no clock
 _BLOCK_SIZE = const(64)
 _INNER_PAD = const(0x36)
 _OUTER_PAD = const(0x5C)
 
 
-def credentials(client_id: str, secret: str, connection_id: str) -> tuple[str, str]:
-    """The user name and password. `secret` is in Base64."""
-    user = "%s;%d;%s;%s" % (client_id, _APPLICATION_ID, connection_id, _NEVER_EXPIRES)
+def credentials(client_id: str, secret: str) -> tuple[str, str]:
+    """A user name and password, for one connection. `secret` is in Base64."""
+    user = "%s;%d;%s;%s" % (client_id, _APPLICATION_ID, os.urandom(3).hex()[:5], _NEVER_EXPIRES)
     return user, sign(user, secret)
 
 
 def sign(user: str, secret: str) -> str:
-    """HMAC-SHA256 (RFC 2104), written out because the stock firmware has no hmac module."""
-    key = a2b_base64(secret)
+    return hmac(sha256, a2b_base64(secret), user.encode()).hex() + ";hmacsha256"
+
+
+def hmac(hasher: Any, key: bytes, message: bytes) -> bytes:
+    """RFC 2104, for SHA-1 or SHA-256. The stock firmware has no hmac module."""
     if len(key) > _BLOCK_SIZE:
-        key = sha256(key).digest()
+        key = hasher(key).digest()
     key += bytes(_BLOCK_SIZE - len(key))
-    digest = user.encode()
     for pad in (_INNER_PAD, _OUTER_PAD):
-        digest = sha256(bytes(byte ^ pad for byte in key) + digest).digest()
-    return hexlify(digest).decode() + ";hmacsha256"
+        message = hasher(bytes(byte ^ pad for byte in key) + message).digest()
+    return message

@@ -9,24 +9,15 @@ TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from socket import socket
 
-
-_CAPACITY = const(1536)  # a toolCallSubmit whose four ids are all quotes, and an ack
-_PUBLISH_AT_LEAST_ONCE = b"\x32"
-_PUBACK = b"\x40\x02\0\0"
+_PUBLISH_AT_LEAST_ONCE = const(b"\x32\0\0\0")  # with room for its length
+_PUBACK = const(b"\x40\x02")
 _MORE_LENGTH = const(0x80)
-_ROOM_FOR_LENGTH = const(3)
 _LAST_PACKET_ID = const(65535)
 
 
-def publish_header(topic: bytes) -> bytes:
-    """All of a PUBLISH before its payload, with room for its length and id."""
-    room = bytes(_ROOM_FOR_LENGTH)
-    return _PUBLISH_AT_LEAST_ONCE + room + len(topic).to_bytes(2, "big") + topic + bytes(2)
-
-
 class Outbox(Writer):
-    def __init__(self) -> None:
-        super().__init__(_CAPACITY)
+    def __init__(self, capacity: int) -> None:
+        super().__init__(capacity)
         self.packet_id = 0
         self._usual_buffer = self.buffer
         self._packet_start = 0
@@ -38,18 +29,18 @@ class Outbox(Writer):
         self.length = self._sent = self._write_end = 0
 
     def acknowledge(self, packet_id: int) -> None:
-        self._put_id(_PUBACK, packet_id)
+        self.raw(_PUBACK)._pair(packet_id)
 
-    def begin_publish(self, header: bytes) -> None:
-        """`header` is from `publish_header`."""
+    def begin_publish(self, topic: bytes) -> None:
         self.packet_id = self.packet_id % _LAST_PACKET_ID + 1  # 0 is no valid id
         self._packet_start = self.length
-        self._put_id(header, self.packet_id)
+        self.raw(_PUBLISH_AT_LEAST_ONCE)._pair(len(topic))
+        self.raw(topic)._pair(self.packet_id)
 
     def end_publish(self) -> None:
         """Fills in the packet's length, and closes up the room that it did not need."""
         position = self._packet_start + 1
-        body = position + _ROOM_FOR_LENGTH
+        body = self._packet_start + len(_PUBLISH_AT_LEAST_ONCE)
         size = self.length - body
         while size >= _MORE_LENGTH:
             self.buffer[position] = size & 0x7F | _MORE_LENGTH
@@ -71,8 +62,6 @@ class Outbox(Writer):
             self._sent += count
         self.clear()
 
-    def _put_id(self, packet: bytes, packet_id: int) -> None:
-        """`packet` ends with two bytes of room for its id."""
-        self.raw(packet)
-        self.buffer[self.length - 2] = packet_id >> 8
-        self.buffer[self.length - 1] = packet_id & 0xFF
+    def _pair(self, number: int) -> None:
+        self.byte(number >> 8)
+        self.byte(number & 0xFF)

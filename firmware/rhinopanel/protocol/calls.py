@@ -6,23 +6,28 @@ from time import ticks_add, ticks_diff
 import micropython
 from micropython import const
 
+from .. import reasons
 from ..outcome import FAILED, SUCCEEDED, UNKNOWN
 from ..wire import slot
-from .channel import MESSAGE
-from .envelope import ID_SIZE
-from .ledger import CAPACITY
+from .capabilities import Arguments
+from .ledger import CAPACITY, Ledger
+from .limits import ID_SIZE
 from .request import Request
-from .tools import Arguments
+from .routes import MESSAGE
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from ..wire.slot import Slot
     from ..wire.writer import Writer
-    from .channel import Channel
+    from .capabilities import Capabilities
     from .clock import WallClock
-    from .envelope import Envelope
-    from .tools import Tools
+    from .ports import Message
+    from .sender import Sender
 
+    Result = bytes | tuple[str, str]  # JSON, or else an outcome and its reason
+
+_FAILED_RESULT = const(b'{"reason":"executionFailed"}')
+_UNKNOWN_RESULT = const(b'{"reason":"outcomeUnknown"}')
 _TOKEN_LIFE_MS = const(60_000)
 _SUBMITS_KEPT = const(4)  # for resending; if all await an ack, a new one displaces one of them
 
@@ -30,33 +35,44 @@ _SUBMITS_KEPT = const(4)  # for resending; if all await an ack, a new one displa
 class Submit(Request):
     """A toolCallSubmit, kept as its fields so that it takes no new memory."""
 
-    def __init__(self, channel: Channel) -> None:
-        super().__init__(channel, MESSAGE)
-        self.reply_id: Slot = self._token  # the turn's own slot, from the first call on
+    def __init__(self, sender: Sender, reply_id: Slot) -> None:
+        super().__init__(sender, MESSAGE)
         self.call_id = slot.new(ID_SIZE)
         self.execution_token = slot.new(ID_SIZE)
         self.status = FAILED
         self.expires = 0
+        self._reply_id = reply_id
+
+    def send(self, result: "Result", now: int) -> str | None:
+        """Returns the reason, unless it is a success."""
+        self.status, reason = SUCCEEDED, None
+        if not isinstance(result, bytes):
+            self.status, reason = result
+            result = _FAILED_RESULT if self.status == FAILED else _UNKNOWN_RESULT
+        self.start("toolCallSubmit", result, now)
+        return reason
 
     def _write_params(self, writer: Writer) -> None:
-        writer.raw('{"respId":').string(self.reply_id)
-        writer.raw(',"toolCallId":').string(self.call_id)
-        writer.raw(',"executionToken":').string(self.execution_token)
-        writer.raw(',"status":').string(self.status)
+        writer.raw('{"respId":').value(self._reply_id).put("toolCallId", self.call_id)
+        writer.put("executionToken", self.execution_token).put("status", self.status)
         writer.raw(',"result":').raw(self._params).raw("}")
 
 
 class Calls:
-    def __init__(self, channel: Channel, tools: Tools, clock: WallClock, message: Envelope) -> None:
+    def __init__(
+        self, sender: Sender, capabilities: Capabilities, clock: WallClock, message: Message
+    ) -> None:
         self.runs = 0
-        self._channel = channel
-        self._tools = tools
+        self.reply_id = slot.new(ID_SIZE)
+        self.ledger = Ledger()
+        self._listener = sender.listener
+        self._capabilities = capabilities
         self._clock = clock
-        self._arguments = Arguments(message)
-        self._submits = [Submit(channel) for _ in range(_SUBMITS_KEPT)]
+        self._arguments = Arguments(message.details)
+        self._submits = [Submit(sender, self.reply_id) for _ in range(_SUBMITS_KEPT)]
         self._calls_in_reply = 0
 
-    def execute(self, call: Envelope, reply_id: Slot) -> str | None:
+    def execute(self, call: Message, now: int) -> str | None:
         """Answers a toolCallExecute of the open reply, or returns why it gets no answer."""
         if not (
             slot.length(call.call_id)
@@ -64,28 +80,31 @@ class Calls:
             and slot.present(call.expires_at)
             and slot.holds(call.is_frontend, "true")
         ):
-            return "malformed"
-        if not self.claim(call):  # even if it has expired, or a repeat could bring a later deadline
-            return "duplicateCall"
-        life_ms = self._clock.until(call.expires_at, _TOKEN_LIFE_MS)
+            return reasons.MALFORMED
+        if self.ledger.holds(call.call_id):
+            return reasons.DUPLICATE_CALL
+        self.spend(call.call_id)  # even if it has expired, or a repeat could bring a later deadline
+        life_ms = self._clock.until(call.expires_at, _TOKEN_LIFE_MS, now)
         if life_ms <= 0:
-            return "expired"
+            return reasons.EXPIRED
 
-        submit = self._spare_submit()
-        submit.reply_id = reply_id
-        submit.expires = ticks_add(self._channel.now, life_ms)
-        slot.copy(submit.call_id, call.call_id)
-        slot.copy(submit.execution_token, call.execution_token)
-        # A call that cannot be remembered cannot be run: its repeat would run too.
-        self._report(submit, self._run(call) if self._calls_in_reply <= CAPACITY else FAILED)
-        self._channel.listener.tool_finished(call, submit.status)
+        self._answer(call, ticks_add(now, life_ms), now)
         return None
 
-    def claim(self, call: Envelope) -> bool:
-        """Whether the call's id is new. From now on it is not."""
-        is_new = self._tools.ledger.is_new(call.call_id, self._calls_in_reply < CAPACITY)
-        self._calls_in_reply += is_new
-        return is_new
+    def _answer(self, call: Message, expires: int, now: int) -> None:
+        submit = self._spare_submit()
+        submit.expires = expires
+        slot.copy(submit.call_id, call.call_id)
+        slot.copy(submit.execution_token, call.execution_token)
+        reason = submit.send(self._run(call), now)
+        self._listener.tool_finished(call, submit.status, reason)
+
+    def spend(self, call_id: Slot) -> None:
+        """From now on, no call with this id runs."""
+        if not self.ledger.holds(call_id):
+            self._calls_in_reply += 1
+            if self._calls_in_reply <= CAPACITY:
+                self.ledger.add(call_id)
 
     def abandon(self) -> None:
         """The reply is over or cancelled, so no result of it is sent again."""
@@ -93,18 +112,17 @@ class Calls:
         for submit in self._submits:
             submit.settle()
 
-    def take_answer(self, route: int, answer: Envelope) -> bool:
-        """Whatever the answer says, the call is over: nothing is run or sent again."""
+    def answered(self, route: int, answer: Message) -> Submit | None:
         for index in range(_SUBMITS_KEPT):  # an iterator would push this frame onto the heap
-            if self._submits[index].take_answer(route, answer):
-                return True
-        return False
+            if self._submits[index].is_answered_by(route, answer):
+                return self._submits[index]
+        return None
 
-    def tick(self) -> None:
+    def tick(self, now: int) -> None:
         for submit in self._submits:
-            if ticks_diff(self._channel.now, submit.expires) >= 0:
+            if ticks_diff(now, submit.expires) >= 0:
                 submit.settle()
-            submit.tick()
+            submit.tick(now)
 
     def _spare_submit(self) -> Submit:
         for submit in self._submits:
@@ -113,43 +131,40 @@ class Calls:
         return self._submits[self._calls_in_reply % _SUBMITS_KEPT]
 
     @micropython.native  # as bytecode, a frame with this try block comes from the heap
-    def _run(self, call: Envelope) -> bytes | str:
-        """The result as JSON, or FAILED or UNKNOWN."""
+    def _run(self, call: Message) -> "Result":
         runs_before = self.runs
         try:
             return self._start(call)
         except Exception as error:
-            self._channel.listener.raised(call.name, error)
-            return FAILED if self.runs == runs_before else UNKNOWN
+            return self._raised(call, error, runs_before)
 
-    def _start(self, call: Envelope) -> bytes | str:
-        tool = self._tools.find(call.name)
+    def _raised(self, call: Message, error: Exception, runs_before: int) -> "Result":
+        self._listener.raised(slot.text(call.name), error)
+        return FAILED if self.runs == runs_before else UNKNOWN, reasons.RAISED
+
+    def _start(self, call: Message) -> "Result":
+        if self._calls_in_reply > CAPACITY:  # it cannot be remembered, so its repeat would run too
+            return FAILED, reasons.TOO_MANY_CALLS
+        tool = self._capabilities.find_tool(call.name)
         if not tool or not slot.holds(call.interaction_type, "action"):
-            return FAILED
-        if not slot.present(call.details) or slot.was_cut(call.details):
-            return FAILED
+            return FAILED, reasons.UNKNOWN_TOOL
         _, run, read, _ = tool
-        arguments = read(self._arguments)
+        arguments = read(self._arguments) if slot.is_whole(call.details) else None
         if arguments is None:
-            return FAILED
+            return FAILED, reasons.BAD_ARGUMENTS
         self.runs += 1
         return _as_result(run(arguments))
 
-    def _report(self, submit: Submit, result: bytes | str) -> None:
-        if isinstance(result, bytes):
-            submit.status = SUCCEEDED
-        elif result == FAILED:
-            submit.status = FAILED
-            result = b'{"reason":"executionFailed"}'
-        else:
-            submit.status = UNKNOWN
-            result = b'{"reason":"outcomeUnknown"}'
-        submit.start("toolCallSubmit", result)
 
-
-def _as_result(returned: object) -> bytes | str:
+def _as_result(returned: object) -> "Result":
+    if isinstance(returned, bytes):
+        return returned
     if isinstance(returned, dict):
         return json.dumps(returned).encode()
-    if isinstance(returned, bytes) or returned is FAILED or returned is UNKNOWN:
+    if returned == FAILED:
+        return FAILED, reasons.AS_RETURNED
+    if returned == UNKNOWN:
+        return UNKNOWN, reasons.AS_RETURNED
+    if isinstance(returned, tuple) and len(returned) == 2 and returned[0] in (FAILED, UNKNOWN):
         return returned
     raise TypeError("a tool must return a dict, FAILED or UNKNOWN")

@@ -1,68 +1,79 @@
 """The wall clock, which is known only if a server has told the time lately."""
 
-from time import ticks_diff
+from time import ticks_add, ticks_diff
 
 from micropython import const
 
+from .. import reasons
+from ..paging import rarely
 from ..wire import slot
-from .channel import CLOCK, TOKEN_SIZE
-from .request import accepted
+from ..wire.reader import NUMBER_SIZE
+from .routes import CLOCK
+from .sender import TOKEN_SIZE, is_accepted
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from ..wire.slot import Slot
-    from .channel import Channel
-    from .envelope import Envelope
+    from .ports import Message
+    from .sender import Sender
 
+_MINUTE_MS = const(60_000)
 _ASK_EVERY_MS = const(3_600_000)
 _SLOWEST_ANSWER_MS = const(5_000)
 _TRUST_MS = const(86_400_000)  # a crystal drifts by a few seconds a day
 
 
 class WallClock:
-    def __init__(self, channel: Channel) -> None:
-        self._channel = channel
-        self._unix_ms = slot.new(slot.NUMBER_SIZE)
-        self._set_at = 0
+    def __init__(self, sender: Sender) -> None:
+        self._sender = sender
+        self._minute = 0  # a whole minute of Unix time, or 0 while that is unknown
+        self._minute_ms = slot.new(NUMBER_SIZE)  # the same, as the platform writes times
+        self._minute_at = 0  # and in ticks
         self._token = slot.new(TOKEN_SIZE)
         self._asked_at = 0
 
-    def known(self) -> bool:
-        return slot.present(self._unix_ms)
+    def is_known(self) -> bool:
+        return self._minute != 0
 
-    def set(self, unix_ms: int) -> None:
-        slot.set_number(self._unix_ms, unix_ms)
-        self._set_at = self._channel.now
+    @rarely
+    def set(self, unix_ms: int, now: int) -> None:
+        # Through text, since arithmetic on a big integer gives another, however small its value.
+        self._minute, rest_ms = (int(str(part)) for part in divmod(unix_ms, _MINUTE_MS))
+        self._minute_at = ticks_add(now, -rest_ms)
+        slot.fill(self._minute_ms, str(unix_ms - rest_ms))
 
-    def until(self, unix_ms: Slot, longest_ms: int) -> int:
+    def minutes(self, now: int) -> int:
+        """Unix time in minutes, or 0."""
+        return self._minute and self._minute + ticks_diff(now, self._minute_at) // _MINUTE_MS
+
+    def until(self, unix_ms: Slot, longest_ms: int, now: int) -> int:
         """Milliseconds from now to a time, but no more than `longest_ms`."""
-        if not self.known():
+        if not self._minute:
             return longest_ms
-        elapsed = ticks_diff(self._channel.now, self._set_at)
-        return min(slot.difference(unix_ms, self._unix_ms) - elapsed, longest_ms)
+        left = slot.difference(unix_ms, self._minute_ms) - ticks_diff(now, self._minute_at)
+        return min(left, longest_ms)
 
-    def ask(self) -> None:
-        channel = self._channel
-        channel.issue(self._token)
-        self._asked_at = channel.now
-        channel.send(channel.open(CLOCK, self._token, "getNtp"))
+    def ask(self, now: int) -> None:
+        sender = self._sender
+        slot.copy(self._token, sender.next_token())
+        self._asked_at = now
+        sender.send(sender.open(CLOCK, self._token, "getNtp"))
 
-    def receive(self, answer: Envelope) -> str | None:
-        now = self._channel.now
+    connected = ask
+
+    @rarely
+    def receive(self, _route: int, answer: Message, now: int) -> str | None:
         round_trip = ticks_diff(now, self._asked_at)
         if not slot.same(answer.token, self._token) or round_trip > _SLOWEST_ANSWER_MS:
-            return "unexpectedAnswer"
-        if not accepted(answer) or not slot.number(answer.server_time):
-            return "malformed"
+            return reasons.UNEXPECTED_ANSWER
+        if not is_accepted(answer) or not slot.number(answer.server_time):
+            return reasons.MALFORMED
         slot.clear(self._token)
-        slot.copy(self._unix_ms, answer.server_time)
-        slot.add(self._unix_ms, round_trip // 2)
-        self._set_at = now
+        self.set(int(slot.text(answer.server_time)) + round_trip // 2, now)
         return None
 
-    def tick(self, online: bool) -> None:
-        now = self._channel.now
-        if ticks_diff(now, self._set_at) > _TRUST_MS:
-            slot.clear(self._unix_ms)
-        if online and ticks_diff(now, self._asked_at) > _ASK_EVERY_MS:
-            self.ask()
+    def tick(self, now: int) -> None:
+        if ticks_diff(now, self._minute_at) > _TRUST_MS:
+            self._minute = 0
+        if self._sender.is_online and ticks_diff(now, self._asked_at) > _ASK_EVERY_MS:
+            self.ask(now)

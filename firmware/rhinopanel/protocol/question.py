@@ -1,55 +1,98 @@
-"""Checks the parts of a question before any of it is sent."""
-
-import json
+"""A question: checked before any of it is sent, and kept as its parts, with no copy as JSON."""
 
 from micropython import const
 
-from ..wire.reader import BARE_SIZE, Reader
-from ..wire.slot import size_in_bytes
+from ..wire.layout import reader_for
+from ..wire.writer import Writer
+from .limits import QUESTION_SIZE
+from .request import Request
+from .routes import MESSAGE
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from ..wire.slot import Slot
+    from .sender import Sender
 
 _MAX_PARTS = const(16)
-_MAX_JSON_BYTES = const(4500)  # a few copies of this must fit the heap
-_FILE_KEYS = ["contentRef", "mimeType", "type"]
+_SHOWN_CHARACTERS = const(160)
+_GAUGE_SIZE = const(64)
 
 
-def check(parts: object, modalities: list[str]) -> str:
-    """Returns the question as the screen shows it, or raises ValueError with the fix."""
-    if not isinstance(parts, list) or not 0 < len(parts) <= _MAX_PARTS:
-        raise ValueError("give a list of 1 to 16 parts")
-    words = []
-    for part in parts:
-        if not isinstance(part, dict) or not all(_is_text(value) for value in part.values()):
-            raise ValueError("each part must be an object of strings, none blank")
-        kind = part.get("type")
-        if kind not in modalities:
-            raise ValueError("a part's type must be one of: " + ", ".join(modalities))
-        if sorted(part) != (["text", "type"] if kind == "text" else _FILE_KEYS):
-            raise ValueError("give type and text, or type, contentRef and mimeType; no inline data")
-        reference = part.get("contentRef", "").strip().lower()
-        if "://" in reference or reference.startswith(("data:", "//")):
-            raise ValueError(
-                "contentRef takes a reference from the file service, not a URL or data"
-            )
-        words.append(part.get("text") or "[%s]" % kind)
-    _check_encoding(parts)
-    return " ".join(words)
+class Question(Request):
+    """An inputSend. Raises ValueError, with the fix, for parts that cannot be sent."""
+
+    def __init__(
+        self, sender: Sender, input_id: Slot, parts: object, modalities: list[str]
+    ) -> None:
+        super().__init__(sender, MESSAGE)
+        self._input_id = input_id
+        if not isinstance(parts, list) or not 0 < len(parts) <= _MAX_PARTS:
+            raise ValueError("give a list of 1 to 16 parts")
+        self._parts = [_checked(part, modalities) for part in parts]
+        self.shown = ""
+        for part in self._parts:
+            words = part.get("text") or "[%s]" % part["type"]
+            self.shown = (self.shown + " " + words[:_SHOWN_CHARACTERS])[:_SHOWN_CHARACTERS].lstrip()
+        gauge = _Gauge()
+        self._write_parts(gauge)
+        self.size = gauge.finish()
+
+    def fits(self, modalities: list[str]) -> bool:
+        return all(part["type"] in modalities for part in self._parts)
+
+    def _write_params(self, writer: Writer) -> None:
+        writer.raw('{"inputId":').value(self._input_id)
+        self._write_parts(writer.raw(',"outputModalities":["text"],"contents":'))
+        writer.raw("}")
+
+    def _write_parts(self, writer: Writer) -> None:
+        separator = "["
+        for part in self._parts:
+            writer.raw(separator).raw('{"type":').value(part["type"])
+            for key in part:
+                if key != "type":
+                    writer.put(key, part[key])
+            separator = "},"
+        writer.raw("}]")
+
+
+class _Gauge(Writer):
+    """Counts what is written, and reads it strictly, since a MicroPython string can hold
+    surrogates and overlong forms."""
+
+    def __init__(self) -> None:
+        super().__init__(_GAUGE_SIZE)
+        self._total = 0
+        self._reader = reader_for({})
+        self._reader.start(0)
+
+    def make_room(self, _size: int) -> None:
+        self._reader.feed(self.buffer, 0, self.length)
+        self._total += self.length
+        self.length = 0
+        if self._total > QUESTION_SIZE:
+            raise ValueError("the question is too long: keep it to 4,500 bytes of JSON")
+
+    def finish(self) -> int:
+        self.make_room(0)
+        if self._reader.finish():
+            raise ValueError("the question is not valid UTF-8")
+        return self._total
+
+
+def _checked(part: object, modalities: list[str]) -> dict:
+    if not isinstance(part, dict) or not all(map(_is_text, part.values())):
+        raise ValueError("each part must be an object of strings, none blank")
+    kind = part.get("type")
+    if kind not in modalities:
+        raise ValueError("a part's type must be one of: " + ", ".join(modalities))
+    if sorted(part) != (["text", "type"] if kind == "text" else ["contentRef", "mimeType", "type"]):
+        raise ValueError("give type and text, or type, contentRef and mimeType; no inline data")
+    reference = part.get("contentRef", "")
+    if "://" in reference or reference[:16].lstrip().lower().startswith(("data:", "//")):
+        raise ValueError("contentRef takes a reference from the file service, not a URL or data")
+    return dict(part)  # the caller may change its own
 
 
 def _is_text(value: object) -> bool:
-    return isinstance(value, str) and bool(value.strip()) and "\0" not in value
-
-
-def _check_encoding(parts: list) -> None:
-    try:
-        document = json.dumps(parts)
-        size = size_in_bytes(document)
-    except MemoryError:
-        size = _MAX_JSON_BYTES + 1
-    if size > _MAX_JSON_BYTES:
-        raise ValueError("the question is too long: keep it to 4,500 bytes of JSON")
-    # A MicroPython string can hold surrogates and overlong forms, which the platform refuses.
-    reader = Reader(BARE_SIZE)
-    reader.start(size)
-    reader.feed(document, 0, size)
-    if reader.finish():
-        raise ValueError("the question is not valid UTF-8")
+    return isinstance(value, str) and bool(value) and not value.isspace() and "\0" not in value

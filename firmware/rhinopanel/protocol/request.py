@@ -4,41 +4,40 @@ from time import ticks_add, ticks_diff
 
 from micropython import const
 
+from ..problems import PLATFORM_SILENT
 from ..wire import slot
-from .channel import TOKEN_SIZE
+from .sender import TOKEN_SIZE
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from ..wire.writer import Writer
-    from .channel import Channel
-    from .envelope import Envelope
+    from .ports import Message
+    from .sender import Sender
 
-_OK = const(200)
 _RESEND_MS = const(10_000)
 _MAX_SENDS = const(3)
-
-
-def accepted(answer: Envelope) -> bool:
-    return slot.number(answer.code) == _OK
 
 
 class Request:
     """Holds one request at a time. Nothing it writes changes, so a resend is the same bytes."""
 
-    def __init__(self, channel: Channel, route: int) -> None:
+    size = 0  # of its parameters, if they may be larger than a call's result
+
+    def __init__(self, sender: Sender, route: int) -> None:
         self.method = ""
         self.sends = 0  # 0 unless an answer is awaited
-        self._channel = channel
+        self._sender = sender
         self._route = route
         self._token = slot.new(TOKEN_SIZE)
         self._params = b""
         self._due = 0
 
-    def start(self, method: str, params: bytes) -> None:
+    def start(self, method: str, params: bytes, now: int) -> None:
         self.method = method
         self._params = params
-        self.sends = 0
-        self._channel.issue(self._token)
+        self.sends = 1
+        self._due = ticks_add(now, _RESEND_MS)
+        slot.copy(self._token, self._sender.next_token())
         self._send()
 
     def settle(self) -> None:
@@ -46,38 +45,34 @@ class Request:
         self.sends = 0
         self._params = b""
 
-    def take_answer(self, route: int, answer: Envelope) -> bool:
-        """Settles the request if `answer` is its answer, whether yes or no."""
+    def is_answered_by(self, route: int, answer: Message) -> bool:
         if not self.sends or route != self._route or not slot.same(answer.token, self._token):
             return False
         # Other methods, such as sessionCreated, also answer; only an ack names the request.
         is_ack = slot.holds(answer.method, "requestAck")
-        if is_ack and not slot.holds(answer.request_method, self.method):
-            return False
-        self.settle()
-        if not accepted(answer):
-            self._channel.listener.refused(self.method, answer)
-        return True
+        return not is_ack or slot.holds(answer.request_method, self.method)
 
-    def tick(self) -> None:
-        if not self.sends or ticks_diff(self._channel.now, self._due) < 0:
-            return
-        if self.sends < _MAX_SENDS:
-            self._send()
-            return
-        # After the platform restarts, a connection can stay up while all it carries is dropped.
-        self.settle()
-        self._channel.outlet.drop("session", "The platform does not answer.")
+    def has_run_out(self, now: int) -> bool:
+        return self.sends == _MAX_SENDS and ticks_diff(now, self._due) >= 0
+
+    def tick(self, now: int) -> None:
+        if self.has_run_out(now):
+            # After the platform restarts, a connection can stay up while all it carries is lost.
+            self.settle()
+            self._sender.transport.drop(PLATFORM_SILENT)
+        elif self.sends and ticks_diff(now, self._due) >= 0:
+            self.sends += 1
+            self._due = ticks_add(now, _RESEND_MS)
+            if not self._sender.transport.has_unsent():  # a second copy would only wait behind it
+                self._send()
 
     def _send(self) -> None:
-        channel = self._channel
-        self.sends += 1
-        self._due = ticks_add(channel.now, _RESEND_MS)
-        writer = channel.open(self._route, self._token, self.method)
-        if slot.present(channel.session_id) and self.method != "capabilityReport":
-            writer.raw(',"sessionId":').string(channel.session_id)
+        sender = self._sender
+        writer = sender.open(self._route, self._token, self.method, self.size)
+        if slot.present(sender.session_id) and self.method != "capabilityReport":
+            writer.put("sessionId", sender.session_id)
         self._write_params(writer.raw(',"params":'))
-        channel.send(writer)
+        sender.send(writer)
 
     def _write_params(self, writer: Writer) -> None:
         writer.raw(self._params)

@@ -1,188 +1,171 @@
 """Opens a session, and opens another whenever it is lost.
 
-    OFFLINE -> REPORTING -> CREATING -> NEGOTIATING -> READY -> ENDING
-                  ^    \\-> SYNCING -----------------/
-                  '-- PAUSED <-- any refusal or end
-
-Capabilities are reported before every session, since the platform forgets them after an hour.
+OFFLINE -> OPENING -> NEGOTIATING -> READY -> ENDING
+              ^  \\-- if it is resumed --/
+              '-- PAUSED <-- any refusal or end
 """
 
-import json
 from time import ticks_add, ticks_diff
 
 from micropython import const
 
+from .. import problems, reasons
 from ..backoff import pause_ms
+from ..paging import rarely
+from ..problems import ProblemError
 from ..wire import slot
-from .channel import SIGNALING
-from .request import Request, accepted
+from ..wire.reader import NUMBER_SIZE
+from .capabilities import CREATED, GOES_ON, RESUMED
+from .request import Request
+from .routes import SIGNALING
+from .sender import is_accepted
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
-    from .channel import Channel
-    from .envelope import Envelope
+    from .capabilities import Capabilities
+    from .clock import WallClock
+    from .ledger import Ledger
+    from .opening import Opening
+    from .ports import Message
     from .resume import Resumption
-    from .tools import Tools
+    from .sender import Sender
 
 _OFFLINE = const(0)
 _PAUSED = const(1)
-_REPORTING = const(2)
-_CREATING = const(3)
-_NEGOTIATING = const(4)
-_SYNCING = const(5)
-_READY = const(6)
-_ENDING = const(7)
+_OPENING = const(2)
+_NEGOTIATING = const(3)
+_READY = const(4)
+_ENDING = const(5)
 
 _NEGOTIATION_MS = const(30_000)
 _STEADY_MS = const(10_000)  # a session that lasted this long was no failure
+_RACE_MS = const(500)
+_NO_SIGNALING_MS = const(1_800_000)  # the platform flags a device that reconnects 5 times an hour
 
 
 class Session:
     def __init__(
-        self, channel: Channel, tools: Tools, modalities: list[str], resumption: Resumption | None
+        self, sender: Sender, clock: WallClock, capabilities: Capabilities, ledger: Ledger
     ) -> None:
-        self.request = Request(channel, SIGNALING)
-        self.event_mark = slot.new(slot.NUMBER_SIZE)
-        self.message_mark = slot.new(slot.NUMBER_SIZE)
-        self.modalities = modalities  # the kinds of input that the platform agreed to
-        self._wanted_modalities = modalities
-        self._channel = channel
-        self._tools = tools
-        self._resumption = resumption
+        self.request = Request(sender, SIGNALING)
+        self.event_mark = slot.new(NUMBER_SIZE)
+        self.message_mark = slot.new(NUMBER_SIZE)
+        self.resumption: Resumption | None = None
+        self._sender = sender
+        self._clock = clock
+        self._capabilities = capabilities
+        self._ledger = ledger
+        self._opening: Opening | None = None
         self._phase = _OFFLINE
-        self._revision = 1
-        self._reported_tools = 0
         self._failures = 0
+        self._lacks_signaling = False
         self._due = 0
 
-    def online(self) -> bool:
-        return self._phase != _OFFLINE
-
-    def ready(self) -> bool:
+    def is_ready(self) -> bool:
         return self._phase == _READY
 
-    def connected(self) -> None:
-        self._report()
+    @rarely
+    def open(self, now: int) -> None:
+        from .opening import Opening
 
-    def disconnected(self) -> None:
-        if self._resumption and self._phase == _READY:
-            self._resumption.lost(self._channel.now)
+        self._enter(_OPENING, 0, now)
+        self._sender.has_heard = False
+        self._opening = Opening(self._sender, self.request, self._capabilities, self.resumption)
+        self._opening.report(now)
+
+    @rarely
+    def disconnected(self, now: int) -> None:
+        if self.resumption and self._phase == _READY:
+            self.resumption.lost(now)
         self.request.settle()
-        self._phase = _OFFLINE
+        self._enter(_OFFLINE, 0, now)
 
-    def end(self) -> None:
+    @rarely
+    def end(self, now: int) -> None:
         if self._phase == _READY:
             self._phase = _ENDING
             self._failures = 0
-            self.request.start("sessionEnd", b'{"reason":"userStopped"}')
+            self.request.start("sessionEnd", b'{"reason":"userStopped"}', now)
 
-    def restart(self, problem: str | None) -> None:
+    @rarely
+    def restart(self, now: int, problem: int = -1, detail: object = None) -> None:
         """Forgets the session, and opens a new one after a pause."""
         self.request.settle()
-        if self._resumption:
-            self._resumption.forget()
-        self._wait(_PAUSED, pause_ms(self._failures))
+        if self.resumption:
+            self.resumption.forget()
+        self._lacks_signaling = problem == problems.NO_SIGNALING
+        pause = _NO_SIGNALING_MS if self._lacks_signaling else pause_ms(self._failures)
+        self._enter(_PAUSED, pause, now)
         self._failures += 1
-        if problem:
-            self._channel.listener.failed("session", problem)
+        if problem >= 0:
+            self._sender.listener.failed(problem, detail)
 
-    def tick(self) -> None:
-        self.request.tick()
-        if self._resumption:
-            self._resumption.tick(self._channel.now)
-        if ticks_diff(self._channel.now, self._due) < 0:
+    def tick(self, now: int) -> None:
+        is_unanswered = self.request.has_run_out(now) and self.request.method == "capabilityReport"
+        if is_unanswered and self._sender.has_heard:  # the link is alive, as other topics answer
+            self.restart(now, problems.NO_SIGNALING)
+        self.request.tick(now)
+        if self.resumption:
+            self.resumption.tick(now)
+        if ticks_diff(now, self._due) < 0:
             return
         if self._phase == _PAUSED:
-            self._report()
+            self.open(now)
+            if self._lacks_signaling:
+                self._clock.ask(now)  # its answer tells this from a dead link
         elif self._phase == _NEGOTIATING:
-            self.restart("The platform did not establish the session.")
+            self.restart(now, problems.SESSION_NOT_ESTABLISHED)
         elif self._phase == _READY:
             self._failures = 0
 
-    def answered(self, answer: Envelope) -> None:
+    @rarely
+    def take_answer(self, answer: Message, now: int) -> None:
         """Takes the answer to `self.request`."""
-        phase = self._phase
-        if phase == _ENDING:
-            self.restart(None)
-        elif phase == _SYNCING and self._resumption:
-            if accepted(answer) and self._resumption.accept(self, answer):
-                self._wait(_READY, _STEADY_MS)
-            else:
-                self._create()
-        elif not accepted(answer):
-            self._refused(answer)
-        elif phase == _REPORTING and self._revision == slot.number(answer.accepted_revision):
-            if self._resumption and self._resumption.possible:
-                self._phase = _SYNCING
-                self.request.start("sessionSync", self._resumption.params(self))
-            else:
-                self._create()
-        elif phase == _CREATING and slot.length(answer.session_id):
-            self._created(answer)
-        else:
-            self._refused(answer)
+        if not self._opening:
+            if not is_accepted(answer):
+                self._sender.listener.refused("sessionEnd", answer)
+            self.restart(now)
+            return
+        try:
+            result = self._opening.take_answer(answer, now)
+        except ProblemError as error:
+            self.restart(now, *error.args)
+            return
+        if result == CREATED:
+            slot.fill(self.event_mark, "0")
+            slot.fill(self.message_mark, "0")
+            self._ledger.clear()
+            self._enter(_NEGOTIATING, _NEGOTIATION_MS, now)
+        elif result == RESUMED:
+            self._enter(_READY, _STEADY_MS, now)
+        elif result != GOES_ON:
+            self._enter(_PAUSED, _RACE_MS, now)
 
-    def take_event(self, event: Envelope) -> str | None:
-        """Takes news from the signalling route. Returns why, if it is to be dropped."""
-        if self._phase < _NEGOTIATING or not slot.same(event.session_id, self._channel.session_id):
-            return "wrongSession"
+    @rarely
+    def take_event(self, event: Message, now: int) -> str | None:
+        """Takes an event from the signalling route. Returns why, if it is dropped."""
+        if self._phase < _NEGOTIATING or not slot.same(event.session_id, self._sender.session_id):
+            return reasons.WRONG_SESSION
         if slot.difference(event.event_sequence, self.event_mark) <= 0:
-            return "replayed"
+            return reasons.REPLAYED
         if slot.holds(event.method, "sessionEstablished"):
             if self._phase == _NEGOTIATING:
-                self._wait(_READY, _STEADY_MS)
+                self._enter(_READY, _STEADY_MS, now)
         elif slot.holds(event.method, "sessionEnded"):
-            self.restart(None)
+            self.restart(now)
         elif slot.holds(event.method, "sessionError"):
-            self._channel.listener.refused("session", event)
+            self._sender.listener.refused("session", event)
             scope = event.error_scope
             of_session = not slot.present(scope) or slot.holds(scope, "session")
             if of_session and not slot.holds(event.retryable, "true"):
-                self.restart("The session failed: %s." % slot.text(event.reason))
+                self.restart(now, problems.SESSION_FAILED, slot.text(event.reason))
         else:
-            return "unknownMethod"
+            return reasons.UNKNOWN_METHOD
         slot.copy(self.event_mark, event.event_sequence)
         return None
 
-    def _report(self) -> None:
-        self._phase = _REPORTING
-        if 0 < self._reported_tools < len(self._tools.added):  # other content, so another revision
-            self._revision += 1
-        self._reported_tools = len(self._tools.added)
-        features = '"sessionSync"' if self._resumption else ""
-        params = '"revision":%d,"purposes":["aiConversation"],"transports":["none"],"features":[%s]'
-        self._offer("capabilityReport", params % (self._revision, features))
-
-    def _create(self) -> None:
-        self._phase = _CREATING
-        slot.clear(self._channel.session_id)
-        if self._resumption:
-            self._resumption.forget()
-        self._offer("sessionCreate", '"purpose":"aiConversation","transport":"none","tracks":[]')
-
-    def _offer(self, method: str, params: str) -> None:
-        offer = '{%s,"inputModalities":%s,"outputModalities":["text"],"frontendTools":%s}'
-        offer %= (params, json.dumps(self._wanted_modalities), self._tools.declaration())
-        self.request.start(method, offer.encode())
-
-    def _created(self, answer: Envelope) -> None:
-        slot.copy(self._channel.session_id, answer.session_id)
-        slot.set_number(self.event_mark, 0)
-        slot.set_number(self.message_mark, 0)
-        selected = answer.parse_details().get("inputModalities")
-        selected = selected if isinstance(selected, list) else ["text"]
-        self.modalities = [kind for kind in self._wanted_modalities if kind in selected]
-        self._tools.ledger.clear()
-        if self._resumption:
-            self._resumption.created(answer)
-        self._wait(_NEGOTIATING, _NEGOTIATION_MS)
-
-    def _refused(self, answer: Envelope) -> None:
-        if slot.present(answer.current_revision):
-            self._revision = slot.number(answer.current_revision) + 1
-        reason = slot.text(answer.reason) or "code %d" % slot.number(answer.code)
-        self.restart("The platform refused a session: %s." % reason)
-
-    def _wait(self, phase: int, wait_ms: int) -> None:
+    @rarely
+    def _enter(self, phase: int, wait_ms: int, now: int) -> None:
         self._phase = phase
-        self._due = ticks_add(self._channel.now, wait_ms)
+        self._opening = None
+        self._due = ticks_add(now, wait_ms)

@@ -11,18 +11,20 @@ from time import ticks_add, ticks_diff
 
 from micropython import const
 
+from .. import reasons
+from ..paging import rarely
 from ..wire import slot
-from . import question
-from .channel import MESSAGE, SIGNALING, TOKEN_SIZE
-from .envelope import ID_SIZE
-from .request import Request, accepted
+from .request import Request
+from .routes import SIGNALING
+from .sender import TOKEN_SIZE, is_accepted
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from ..wire.slot import Slot
     from .calls import Calls
-    from .channel import Channel
-    from .envelope import Envelope
+    from .ports import Message
+    from .question import Question
+    from .sender import Sender
 
 _IDLE = const(0)
 _ASKED = const(1)
@@ -37,81 +39,103 @@ _TRACKED_SEGMENTS = const(29)  # bits of a small int
 
 
 class Turn:
-    def __init__(self, channel: Channel, calls: Calls) -> None:
-        self.waiting: list | None = None  # the parts of a question that is not yet sent
+    def __init__(self, sender: Sender, calls: Calls) -> None:
+        self.waiting: Question | None = None
         self.conflicts = 0  # questions refused with 409 since a reply last opened
-        self._channel = channel
+        self._sender = sender
+        self._listener = sender.listener
         self._calls = calls
-        self._input = Request(channel, MESSAGE)
-        self._cancel = Request(channel, SIGNALING)
         self._input_id = slot.new(TOKEN_SIZE)
-        self._reply_id = slot.new(ID_SIZE)
+        self._input: Question | None = None  # until it is acknowledged
+        self._cancel = Request(sender, SIGNALING)
         self._phase = _IDLE
         self._due = 0
         self._first_open_segment = 0
         self._closed_segments = 0  # one bit each, counted from the first open one
 
-    def busy(self) -> bool:
+    def is_busy(self) -> bool:
         return self._phase != _IDLE
 
-    def send_waiting(self, modalities: list[str]) -> None:
-        parts, self.waiting = self.waiting, None
-        try:
-            shown = question.check(parts, modalities)
-        except ValueError:  # the session opened after the question was taken, on narrower terms
-            self._channel.listener.reply_finished("failed", "unsupportedModality")
-            return
-        self._channel.issue(self._input_id)
-        params = {
-            "inputId": slot.text(self._input_id),
-            "contents": parts,
-            "outputModalities": ["text"],
-        }
-        self._enter(_ASKED, _SILENCE_MS)
-        self._input.start("inputSend", json.dumps(params).encode())
-        self._channel.listener.asked(shown)
+    def has_reply(self) -> bool:
+        return self._phase >= _OPEN
 
-    def cancel(self) -> None:
+    def is_under_way(self) -> bool:
+        """Whether there is anything to cancel."""
+        return self._phase != _IDLE or self.waiting is not None
+
+    @rarely
+    def take_question(self, parts: object, modalities: list[str]) -> None:
+        if self.waiting:
+            raise ValueError("a question is already waiting: let it go out, or cancel")
+        from .question import Question
+
+        self.waiting = Question(self._sender, self._input_id, parts, modalities)
+
+    @rarely
+    def send(self, question: Question, modalities: list[str], now: int) -> None:
+        self.waiting = None
+        if not question.fits(modalities):  # the session opened later, and agreed to less
+            self._listener.reply_finished("failed", reasons.UNSUPPORTED_MODALITY)
+            return
+        slot.copy(self._input_id, self._sender.next_token())
+        self._input = question
+        self._enter(_ASKED, _SILENCE_MS, now)
+        self._listener.asked(question.shown)
+        try:
+            question.start("inputSend", b"", now)
+        except MemoryError:
+            self.finish("failed", reasons.OUT_OF_MEMORY)
+
+    @rarely
+    def cancel(self, now: int) -> None:
         """Takes effect at once: from here on, this reply shows nothing and runs nothing."""
+        if self.is_under_way():
+            self._listener.cancelling()
         if self.waiting:
             self.waiting = None
-            self._channel.listener.dropped("questionCancelled")
+            self._listener.dropped(reasons.QUESTION_CANCELLED)
         if self._phase == _ASKED:
             self._phase = _WITHDRAWN
         elif self._phase == _OPEN:
-            self._send_cancel()
+            self._send_cancel(now)
 
     def finish(self, status: Slot | str, reason: Slot | str | None) -> None:
         if self._phase == _IDLE:
             return
         self._phase = _IDLE
-        self._input.settle()
+        self._input = None
         self._cancel.settle()
         self._calls.abandon()
-        self._channel.listener.reply_finished(status, reason)
+        self._listener.reply_finished(status, reason)
 
-    def tick(self) -> None:
-        self._input.tick()
-        self._cancel.tick()
-        if self._phase == _IDLE or ticks_diff(self._channel.now, self._due) < 0:
+    def tick(self, now: int) -> None:
+        if self._input:
+            self._input.tick(now)
+        self._cancel.tick(now)
+        if self._phase == _IDLE or ticks_diff(now, self._due) < 0:
             return
         if self._phase == _OPEN:
-            self._send_cancel()  # else the platform would refuse the next question
+            self._send_cancel(now)  # else the platform would refuse the next question
         else:
-            self.finish("failed", "replyTimeout")
+            self.finish("failed", reasons.REPLY_TIMEOUT)
 
-    def take_answer(self, route: int, answer: Envelope) -> bool:
-        if self._input.take_answer(route, answer):
-            if not accepted(answer):
-                self.conflicts += slot.number(answer.code) == _CONFLICT
-                self.finish("failed", answer.reason)
-        elif self._cancel.take_answer(route, answer):
-            self._enter(_CANCELLED, _AFTER_CANCEL_MS)
-        else:
-            return False
-        return True
+    def answered(self, route: int, answer: Message) -> Request | None:
+        if self._input and self._input.is_answered_by(route, answer):
+            return self._input
+        return self._cancel if self._cancel.is_answered_by(route, answer) else None
 
-    def take_error(self, error: Envelope) -> None:
+    def take_answer(self, request: Request, answer: Message, now: int) -> None:
+        if request is self._cancel:
+            self._enter(_CANCELLED, _AFTER_CANCEL_MS, now)
+        elif request is self._input and is_accepted(answer):
+            self._input = None
+            self._listener.accepted()
+        elif request is self._input:
+            self.conflicts += slot.number(answer.code) == _CONFLICT
+            self.finish("failed", answer.reason)
+
+    @rarely
+    def take_error(self, error: Message) -> None:
         """A final sessionError about this turn ends it, and respDone may never come."""
         if slot.holds(error.error_scope, "input"):
             ours = slot.same(error.input_id, self._input_id)
@@ -120,52 +144,53 @@ class Turn:
         if ours and not slot.holds(error.retryable, "true"):
             self.finish("failed", error.reason)
 
-    def concerns(self, event: Envelope) -> bool:
-        if not slot.holds(event.method, "respCreated"):
-            return self._is_reply(event)
-        expected = self._phase == _ASKED or self._phase == _WITHDRAWN
-        return expected and slot.same(event.input_id, self._input_id)
+    def concerns(self, event: Message) -> bool:
+        if self._phase != _ASKED and self._phase != _WITHDRAWN:
+            return self._is_reply(event) and not slot.holds(event.method, "respCreated")
+        opens = slot.holds(event.method, "respCreated") and slot.length(event.reply_id) > 0
+        # A turn that fails before it has a reply can be told by its input alone.
+        ends = slot.holds(event.method, "respDone")
+        return (opens or ends) and slot.same(event.input_id, self._input_id)
 
-    def take_event(self, event: Envelope) -> str | None:
+    def take_event(self, event: Message, now: int) -> str | None:
         """Takes an event that `concerns` this turn. Returns why, if it is dropped."""
-        method = event.method
-        if self._phase < _OPEN:
-            self._open(event)
-            return None
-        if slot.holds(method, "respDone"):
+        if slot.holds(event.method, "respDone"):
             if not slot.present(event.status):
-                return "malformed"
+                return reasons.MALFORMED
             self.finish(event.status, event.reason)
-            return None
-        if self._phase == _CANCELLED:
-            return "cancelled"
-        self._enter(_OPEN, _SILENCE_MS)
-        if slot.holds(method, "toolCallExecute"):
-            return self._calls.execute(event, self._reply_id)
-        return self._show(event)
+        elif self._phase < _OPEN:
+            self._open(event, now)
+        elif self._phase == _CANCELLED:
+            return reasons.CANCELLED
+        else:
+            self._enter(_OPEN, _SILENCE_MS, now)
+            if slot.holds(event.method, "toolCallExecute"):
+                return self._calls.execute(event, now)
+            return self._show(event)
+        return None
 
-    def _show(self, event: Envelope) -> str | None:
+    def _show(self, event: Message) -> str | None:
         method = event.method
         is_delta = slot.holds(method, "respTextDelta")
         is_media = slot.holds(method, "respMedia")
         is_result = slot.holds(method, "toolCallResult")
         if is_delta or is_media or slot.holds(method, "respTextDone"):
             if not slot.present(event.content_index):
-                return "malformed"
+                return reasons.MALFORMED
             if not self._claim_segment(slot.number(event.content_index), not is_delta):
-                return "duplicateContent"
+                return reasons.DUPLICATE_CONTENT
             if is_media:
-                self._channel.listener.media(event)
+                self._listener.media(event)
             else:
-                self._channel.listener.text(event, not is_delta)
+                self._listener.text(event, not is_delta)
         elif is_result or slot.holds(method, "toolCallStart"):
             if is_result:
-                self._calls.claim(event)  # it is over, so a late toolCallExecute must not run it
-            self._channel.listener.tool_notice(event, is_result)
+                self._calls.spend(event.call_id)  # so that a late toolCallExecute does not run
+            self._listener.tool_notice(event, is_result)
         elif slot.holds(method, "respEmotion"):
-            self._channel.listener.emotion(event)
+            self._listener.emotion(event)
         else:
-            return "unknownMethod"
+            return reasons.UNKNOWN_METHOD
         return None
 
     def _claim_segment(self, index: int, close: bool) -> bool:
@@ -180,24 +205,27 @@ class Turn:
         self._closed_segments |= close << bit
         return True
 
-    def _open(self, created: Envelope) -> None:
-        self._input.settle()  # the reply can overtake the ack
-        slot.copy(self._reply_id, created.reply_id)
+    def _open(self, created: Message, now: int) -> None:
+        if self._input:  # the reply has overtaken the ack
+            self._input = None
+            self._listener.accepted()
+        slot.copy(self._calls.reply_id, created.reply_id)
         self._first_open_segment = self._closed_segments = self.conflicts = 0
         if self._phase == _WITHDRAWN:
-            self._send_cancel()
+            self._send_cancel(now)
         else:
-            self._enter(_OPEN, _SILENCE_MS)
+            self._enter(_OPEN, _SILENCE_MS, now)
 
-    def _send_cancel(self) -> None:
-        self._enter(_CANCELLED, _SILENCE_MS)
+    @rarely
+    def _send_cancel(self, now: int) -> None:
+        self._enter(_CANCELLED, _SILENCE_MS, now)
         self._calls.abandon()
-        params = json.dumps({"respId": slot.text(self._reply_id)})
-        self._cancel.start("respCancel", params.encode())
+        params = json.dumps({"respId": slot.text(self._calls.reply_id)})
+        self._cancel.start("respCancel", params.encode(), now)
 
-    def _is_reply(self, event: Envelope) -> bool:
-        return self._phase >= _OPEN and slot.same(event.reply_id, self._reply_id)
+    def _is_reply(self, event: Message) -> bool:
+        return self._phase >= _OPEN and slot.same(event.reply_id, self._calls.reply_id)
 
-    def _enter(self, phase: int, patience_ms: int) -> None:
+    def _enter(self, phase: int, patience_ms: int, now: int) -> None:
         self._phase = phase
-        self._due = ticks_add(self._channel.now, patience_ms)
+        self._due = ticks_add(now, patience_ms)

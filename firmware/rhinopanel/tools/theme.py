@@ -1,18 +1,20 @@
-"""set_local_display_theme, and the setTheme action that does the same."""
+"""The theme as a frontend tool, as an action and as a property."""
 
 from time import ticks_diff, ticks_us
 
 from micropython import const
 
-from ..loader import unload
-from ..outcome import FAILED, PROOFS, SUCCEEDED, UNKNOWN
+from .. import reasons
+from ..outcome import FAILED, SUCCEEDED, UNKNOWN
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from ..display.foreign import ForeignScreen
     from ..display.screen import Screen
-    from ..protocol.actions import Action
-    from ..protocol.tools import Arguments
+    from ..protocol.capabilities import Arguments
+    from ..protocol.ports import Answerable
 
 # Both the arguments and the result.
 _DARK = b'{"theme":"dark"}'
@@ -21,49 +23,49 @@ _BUDGET_US = const(2_000_000)
 
 
 class ThemeTool:
-    def __init__(self, screen: Screen | ForeignScreen, required_proof: str) -> None:
+    def __init__(
+        self, screen: Screen | ForeignScreen, is_provable: bool, save: Callable[[], None]
+    ) -> None:
+        """`is_provable` is whether the panel's proof is as good as a success needs."""
         self.switch_us = 0
         self._screen = screen
-        self._provable = PROOFS.index(screen.proof) >= PROOFS.index(required_proof)
-        self._saved = screen.theme
+        self._is_provable = is_provable
+        self._save = save
 
     def read(self, arguments: Arguments) -> str | None:
         if arguments.equal(_DARK):
             return "dark"
         return "light" if arguments.equal(_LIGHT) else None
 
-    def run(self, theme: str) -> bytes | str:
-        outcome = self.switch(theme)
-        if outcome != SUCCEEDED:
-            return outcome
-        return _DARK if theme == "dark" else _LIGHT
-
-    def act(self, action: Action) -> None:
-        if action.params not in ({"theme": "dark"}, {"theme": "light"}):
-            action.fail(400, "invalidRequest")
-            return
-        outcome = self.switch(action.params["theme"])
-        if outcome == SUCCEEDED:
-            action.succeed(action.params)
-        elif outcome == FAILED:
-            action.fail(503, "driverUnavailable")
-        else:
-            action.fail(504, "resultUnknown")
-        self.save()
-
-    def switch(self, theme: str) -> str:
+    def run(self, theme: str) -> bytes | tuple[str, str]:
+        """The result, or else an outcome and its reason."""
         start = ticks_us()
         outcome = self._screen.switch(theme)
         self.switch_us = ticks_diff(ticks_us(), start)
-        if outcome == SUCCEEDED and (self.switch_us > _BUDGET_US or not self._provable):
-            return UNKNOWN
-        return outcome
+        if outcome == FAILED:
+            return FAILED, reasons.PANEL_SILENT
+        if outcome != SUCCEEDED:
+            return UNKNOWN, reasons.PANEL_DISAGREED
+        if not self._is_provable:
+            return UNKNOWN, reasons.PROOF_TOO_LOW
+        if self.switch_us > _BUDGET_US:
+            return UNKNOWN, reasons.TOO_SLOW
+        return _DARK if theme == "dark" else _LIGHT
 
-    def save(self) -> None:
-        """Not part of a call: a write to flash allocates, and can take a tenth of a second."""
-        if self._screen.theme != self._saved:
-            from .. import settings
+    def number(self) -> int:
+        """The thing model's enum."""
+        return int(self._screen.theme == "dark")
 
-            settings.save_theme(self._screen.theme)
-            self._saved = self._screen.theme
-            unload("settings")
+    def write(self, theme: object) -> str:
+        """Switches to a theme, given by its name or its number, and saves it."""
+        if theme not in ("light", "dark", 0, 1) or type(theme) is bool:
+            raise ValueError
+        result = self.run("dark" if theme in ("dark", 1) else "light")
+        self._save()
+        return result[0] if isinstance(result, tuple) else SUCCEEDED
+
+    def act(self, action: Answerable) -> None:
+        from ..protocol.verdicts import conclude
+
+        theme = action.params.get("theme") if len(action.params) == 1 else None
+        conclude(action, lambda: self.write(theme))

@@ -1,44 +1,36 @@
 """Slots: strings and numbers that change without allocating.
 
 A slot is a buffer of fixed size: two bytes of length, two of flags, then the content.
-A number's content is two words, because a Unix time is no small int on a 32-bit chip.
+A number stays as its digits, because a Unix time is no small int on a 32-bit chip.
 """
 
-import struct
+import json
 
 import micropython
 from micropython import const
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
-    from viper import object, ptr8, ptr16, ptr32
+    from typing import Any
+
+    from viper import object, ptr8, ptr16
 
     Slot = bytearray | memoryview
 
-CONTENT = const(4)  # byte at which the content starts
-NUMBER_SIZE = const(8)
-
+CONTENT = const(4)  # the byte at which the content starts
 _LENGTH = const(0)  # half-words
 _FLAGS = const(1)
 _PRESENT = const(1)
 _CUT = const(2)
 
-_LOW = const(1)  # words
-_HIGH = const(2)
-_LOW_BITS = const(24)
-_LOW_MASK = const(0xFFFFFF)
-_SMALL_HIGH = const(16)  # high parts up to this still combine into a small int
+_ZERO = const(0x30)
+_MOST_DIGITS = const(16)
+_EXACT_BELOW = const(100_000_000)  # ten times this is still a small int
+_ABSENT = b"\0\0\0\0"
 
 
 def new(capacity: int) -> bytearray:
     return bytearray(CONTENT + capacity)
-
-
-def of(text: str) -> bytearray:
-    """A new slot that holds `text`. Allocates."""
-    slot = new(size_in_bytes(text))
-    fill(slot, text)
-    return slot
 
 
 def fill(slot: Slot, text: str) -> None:
@@ -51,55 +43,70 @@ def text(slot: Slot) -> str:
     return str(slot[CONTENT : end(slot)], "utf-8")
 
 
-@micropython.viper
-def length(slot: ptr16) -> int:
-    return slot[_LENGTH]
+def parse(slot: Slot) -> Any:
+    """The content as JSON, or an empty dictionary if it is absent or cut. Allocates."""
+    return json.loads(slot[CONTENT : end(slot)]) if is_whole(slot) else {}  # type: ignore[type-var]
 
 
-@micropython.viper
-def end(slot: ptr16) -> int:
+def length(slot: Slot | bytes) -> int:
+    return slot[0] | slot[1] << 8
+
+
+def end(slot: Slot) -> int:
     """The byte at which the content ends."""
-    return CONTENT + slot[_LENGTH]
+    return CONTENT + length(slot)
 
 
-@micropython.viper
-def present(slot: ptr16) -> bool:
-    return slot[_FLAGS] != 0
+def present(slot: Slot) -> bool:
+    return slot[2 * _FLAGS] != 0
 
 
-@micropython.viper
-def was_cut(slot: ptr16) -> bool:
-    return (slot[_FLAGS] & _CUT) != 0
+def is_whole(slot: Slot) -> bool:
+    return slot[2 * _FLAGS] == _PRESENT
 
 
-@micropython.viper
-def clear(slot: ptr32):
-    slot[0] = 0
+def was_cut(slot: Slot) -> bool:
+    return slot[2 * _FLAGS] > _PRESENT
 
 
-@micropython.viper
-def same(first: ptr8, second: ptr8) -> bool:
+def clear(slot: Slot) -> None:
+    slot[0] = slot[1] = slot[2 * _FLAGS] = 0
+
+
+def copy(target: Slot, source: Slot) -> None:
+    """`target` must have room."""
+    transfer(target, 0, source, 0, end(source))
+
+
+def same(first: Slot, second: Slot) -> bool:
     """Whether both slots hold the same content. An absent value equals nothing."""
-    header = ptr16(first)
-    if header[_FLAGS] != _PRESENT or ptr32(first)[0] != ptr32(second)[0]:
-        return False
-    for index in range(CONTENT, CONTENT + header[_LENGTH]):
-        if first[index] != second[index]:
-            return False
-    return True
+    return is_whole(first) and _agree(first, 0, second, end(first))
 
 
-@micropython.viper
-def holds(slot: ptr8, literal: object) -> bool:
+def holds(slot: Slot, literal: bytes | str) -> bool:
     """Whether the content is exactly `literal`: bytes, or an ASCII string."""
-    size = int(len(literal))
-    if ptr16(slot)[_LENGTH] != size or ptr16(slot)[_FLAGS] != _PRESENT:
-        return False
-    expected = ptr8(literal)
-    for index in range(size):
-        if slot[CONTENT + index] != expected[index]:
-            return False
-    return True
+    size = len(literal)
+    return length(slot) == size and is_whole(slot) and _agree(slot, CONTENT, literal, size)
+
+
+def number(slot: Slot) -> int:
+    """0 if it is absent. Past a hundred million it is large, but not exact."""
+    return difference(slot, _ABSENT)
+
+
+def difference(first: Slot, second: Slot | bytes) -> int:
+    """`first - second`: exact within a hundred million, and of the right sign beyond."""
+    total = 0
+    place = _MOST_DIGITS
+    while place and abs(total) < _EXACT_BELOW:
+        total = total * 10 + _digit(first, place) - _digit(second, place)
+        place -= 1
+    return total
+
+
+def _digit(slot: Slot | bytes, place: int) -> int:
+    """Counted from the right, from 1."""
+    return slot[CONTENT + length(slot) - place] - _ZERO if place <= length(slot) else 0
 
 
 @micropython.viper
@@ -124,57 +131,20 @@ def append(slot: object, source: ptr8, start: int, end: int):
 
 
 @micropython.viper
-def copy(target: object, source: object):
-    ptr32(target)[0] = 0
-    if ptr16(source)[_FLAGS]:
-        append(target, source, CONTENT, CONTENT + ptr16(source)[_LENGTH])
-
-
-@micropython.viper
-def number(slot: ptr32) -> int:
-    """A number as a small int: 0 if absent, and no more than 2**28."""
-    if not slot[0]:
-        return 0
-    if slot[_HIGH] >= _SMALL_HIGH:
-        return _SMALL_HIGH << _LOW_BITS
-    return slot[_HIGH] << _LOW_BITS | slot[_LOW]
-
-
-@micropython.viper
-def difference(first: ptr32, second: ptr32) -> int:
-    """`first - second`: exact within 2**28 either way, and of the right sign beyond."""
-    high = first[_HIGH] - second[_HIGH]
-    if high > _SMALL_HIGH:
-        high = _SMALL_HIGH + 1
-    elif high < -_SMALL_HIGH:
-        high = -_SMALL_HIGH - 1
-    return high * (1 << _LOW_BITS) + first[_LOW] - second[_LOW]
-
-
-@micropython.viper
-def add(slot: ptr32, amount: int):
-    low = slot[_LOW] + amount
-    slot[_LOW] = low & _LOW_MASK
-    slot[_HIGH] = slot[_HIGH] + (low >> _LOW_BITS)
-
-
-def set_number(slot: Slot, value: int) -> None:
-    struct.pack_into("<HHII", slot, 0, NUMBER_SIZE, _PRESENT, value & _LOW_MASK, value >> _LOW_BITS)
-
-
-def whole_number(slot: Slot) -> int:
-    """A number of any size. Allocates."""
-    low, high = struct.unpack_from("<II", slot, CONTENT)
-    return high << _LOW_BITS | low
-
-
-@micropython.viper
 def transfer(target: ptr8, position: int, source: ptr8, start: int, end: int):
     """`target[position:] = source[start:end]`. Within one buffer, it can only move bytes down."""
     while start < end:
         target[position] = source[start]
         position += 1
         start += 1
+
+
+@micropython.viper
+def _agree(first: ptr8, start: int, second: ptr8, size: int) -> bool:
+    for index in range(size):
+        if first[start + index] != second[index]:
+            return False
+    return True
 
 
 @micropython.viper

@@ -1,21 +1,24 @@
 """Writes JSON into a buffer, and allocates only if the buffer proves too small."""
 
+import json
+
 import micropython
 from micropython import const
 
 from . import slot
+from .escapes import END, escape_of
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
-    from viper import object, ptr8, ptr16
+    from typing import Any, Self
 
-_CONTENT = const(4)  # of a slot; viper can only inline constants of its own module
+    from viper import object, ptr8
+
 _SPACE = const(0x20)
 _QUOTE = const(0x22)
 _ZERO = const(0x30)
 _BACKSLASH = const(0x5C)
 _DELETE = const(0x7F)
-_LONGEST_ESCAPE = const(6)
 _SPARE_ROOM = const(128)
 
 
@@ -27,84 +30,82 @@ class Writer:
         self.length = 0
 
     def make_room(self, size: int) -> None:
-        """Called when the buffer is full, and about `size` bytes are still to come."""
-        larger = bytearray(len(self.buffer) + size + _SPARE_ROOM)
+        """Called when `size` more bytes do not fit."""
+        larger = bytearray(self.length + size + _SPARE_ROOM)
         slot.transfer(larger, 0, self.buffer, 0, self.length)
         self.buffer = larger
 
-    def byte(self, value: int) -> "Writer":
+    def put(self, key: str, value: Any) -> Self:
+        """A member of an object, other than its first."""
+        return self.raw(',"').raw(key).raw('":').value(value)
+
+    def value(self, value: Any) -> Self:
+        """Strings, slots, whole numbers, booleans and None are written without allocating."""
+        kind = type(value)
+        if kind is str:
+            self._quote(value, 0, slot.size_in_bytes(value))
+        elif kind is int:
+            self._number(value)
+        elif kind is bool:
+            self.raw("true" if value else "false")
+        elif kind is not bytearray and kind is not memoryview:
+            self.raw("null" if value is None else json.dumps(value).encode())
+        elif slot.present(value):
+            self._quote(value, slot.CONTENT, slot.end(value))
+        else:
+            self.raw("null")
+        return self
+
+    def raw(self, content: bytes | str) -> Self:
+        """Bytes, or an ASCII string, unchanged."""
+        self._extend(content, 0, len(content))
+        return self
+
+    def byte(self, value: int) -> None:
         if self.length == len(self.buffer):
             self.make_room(1)
         self.buffer[self.length] = value
         self.length += 1
-        return self
 
-    def number(self, value: int) -> "Writer":
+    def _number(self, value: int) -> None:
         if value < 0:
             self.raw("-")
             value = -value
-        power = 1
-        while value // power >= 10:
-            power *= 10
-        while power:
-            self.byte(_ZERO + value // power % 10)
-            power //= 10
-        return self
+        if value >= 10:
+            self._number(value // 10)
+        self.byte(_ZERO + value % 10)
+
+    def _escape(self, byte: int) -> None:
+        index = 0
+        while escape_of(byte, index) != END:
+            self.byte(escape_of(byte, index))
+            index += 1
 
     @micropython.viper
-    def raw(self, content: object) -> object:
-        """Bytes, or an ASCII string, unchanged."""
-        source = ptr8(content)
-        position = 0
-        end = int(len(content))
+    def _quote(self, text: object, start: int, end: int):
+        self.byte(_QUOTE)
+        source = ptr8(text)
+        for position in range(start, end):
+            byte = source[position]
+            if byte < _SPACE or byte == _QUOTE or byte == _BACKSLASH or byte == _DELETE:
+                self._extend(text, start, position)
+                self._escape(byte)
+                start = position + 1
+        self._extend(text, start, end)
+        self.byte(_QUOTE)
+
+    @micropython.viper
+    def _extend(self, source: ptr8, start: int, end: int):
         while True:
             buffer = self.buffer
             target = ptr8(buffer)
             length = int(self.length)
-            stop = position + int(len(buffer)) - length
-            while position < end and position < stop:
-                target[length] = source[position]
+            capacity = int(len(buffer))
+            while start < end and length < capacity:
+                target[length] = source[start]
                 length += 1
-                position += 1
+                start += 1
             self.length = length
-            if position == end:
-                return self
-            self.make_room(end - position)
-
-    @micropython.viper
-    def string(self, value: object) -> object:
-        """A slot or a string, in quotes and escaped."""
-        source = ptr8(value)
-        if isinstance(value, str):
-            first = 0
-            end = int(slot.size_in_bytes(value))
-        else:
-            first = _CONTENT
-            end = _CONTENT + ptr16(source)[0]
-        position = first - 1  # the places before and after the content stand for the quotes
-        while True:
-            buffer = self.buffer
-            target = ptr8(buffer)
-            length = int(self.length)
-            last_safe = int(len(buffer)) - _LONGEST_ESCAPE
-            while position <= end and length <= last_safe:
-                byte = _QUOTE
-                if position >= first and position < end:
-                    byte = source[position]
-                    if byte == _QUOTE or byte == _BACKSLASH:
-                        target[length] = _BACKSLASH
-                        length += 1
-                    elif byte < _SPACE or byte == _DELETE:
-                        letters = ptr8(b"0123456789abcdef\\u00")
-                        for index in range(4):
-                            target[length + index] = letters[16 + index]
-                        target[length + 4] = letters[byte >> 4]
-                        length += 5
-                        byte = letters[byte & 15]
-                target[length] = byte
-                length += 1
-                position += 1
-            self.length = length
-            if position > end:
-                return self
-            self.make_room(end - position)
+            if start == end:
+                return
+            self.make_room(end - start)

@@ -131,8 +131,9 @@ def _ends_boot(event: dict[str, Any]) -> bool:
 
 
 def _frame_bytes(board: boards.Board) -> int:
+    assert board.panel
     pixels = board.panel.width * board.panel.height
-    return pixels * 2 if board.spi else pixels // 8
+    return pixels // 8 if board.panel.monochrome else pixels * 2
 
 
 def _wire_ms(board: boards.Board) -> float:

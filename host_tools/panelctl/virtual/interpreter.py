@@ -15,7 +15,7 @@ from panelctl.device import bundle, package
 from panelctl.errors import PanelError
 
 _STANDINS = Path(__file__).parent / "standins"
-# Room for the stand-ins, and for an ESP32's first heap doubled once. Wide pointers take more.
+# Room for the stand-ins, and for the heap that an ESP32 settles on. Wide pointers take more.
 _HEAP_BYTES = {"x86": 150_000, "x64": 270_000}
 
 

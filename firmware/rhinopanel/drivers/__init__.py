@@ -1,0 +1,1 @@
+"""Buses, panel controllers and touch chips. A board has only its own installed."""

@@ -1,0 +1,1 @@
+"""How people reach the agent: the serial console, buttons and touch."""

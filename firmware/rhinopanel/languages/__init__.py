@@ -1,0 +1,1 @@
+"""The words that people read. A board has one language installed."""

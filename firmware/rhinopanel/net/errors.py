@@ -1,0 +1,15 @@
+"""What the errors of the network and of TLS mean."""
+
+import errno
+
+from .. import problems
+
+
+def explain(error: Exception, otherwise: int) -> tuple[int, object]:
+    """The problem that an error stands for, and its detail."""
+    cause = str(error).strip()
+    if isinstance(error, MemoryError) or error.args[:1] == (errno.ENOMEM,) or "ALLOC" in cause:
+        return problems.OUT_OF_MEMORY, None
+    if error.args[:1] == (errno.ECONNRESET,) and otherwise == problems.CONNECTION_FAILED:
+        return problems.BROKER_CLOSED, None
+    return problems.CERTIFICATE_REFUSED if "certificate" in cause.lower() else otherwise, cause

@@ -1,0 +1,53 @@
+"""What this board offers the platform: its frontend tools and its kinds of input."""
+
+from micropython import const
+
+from ..wire import slot
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from ..wire.slot import Slot
+    from .ports import Read, Run
+
+    Tool = tuple[bytes, Run, Read, int]  # the name first, the schema revision last
+
+# What an answer to an offer of them can lead to.
+GOES_ON = const(0)
+CREATED = const(1)
+RESUMED = const(2)
+TOO_EARLY = const(3)  # the report overtook the platform's own news that the device is online
+
+
+class Arguments:
+    """The arguments of the call at hand."""
+
+    def __init__(self, details: Slot) -> None:
+        self._details = details
+
+    def equal(self, compact_json: bytes) -> bool:
+        """Compares without allocating. The sender's white space and escapes do not matter."""
+        return slot.holds(self._details, compact_json)
+
+    def parse(self) -> dict:
+        return slot.parse(self._details)
+
+
+class Capabilities:
+    def __init__(self, modalities: list[str]) -> None:
+        self.tools: list[Tool] = []
+        self.wanted = modalities
+        self.modalities = modalities  # those that the platform has agreed to
+        self.revision = 1
+        self.reported_tools = 0
+        self.races = 0  # reports in a row that came too early
+
+    def add_tool(self, name: str, run: Run, read: Read | None, schema_revision: int) -> None:
+        if any(tool[0] == name.encode() for tool in self.tools):
+            raise ValueError("there is already a tool named " + name)
+        self.tools.append((name.encode(), run, read or Arguments.parse, schema_revision))
+
+    def find_tool(self, name: Slot) -> "Tool | None":
+        for index in range(len(self.tools)):  # an iterator would push this frame onto the heap
+            if slot.holds(name, self.tools[index][0]):
+                return self.tools[index]
+        return None

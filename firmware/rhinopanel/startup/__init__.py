@@ -1,0 +1,1 @@
+"""What runs once at boot, and is freed afterwards."""

@@ -1,0 +1,152 @@
+"""Builds the agent's parts and joins them up. This is the only file that knows them all."""
+
+import json
+import os
+from select import poll
+
+from machine import Pin
+from micropython import const
+
+from .. import __version__, storage
+from ..console import Console
+from ..handoff import leave_for
+from ..inputs.buttons import Buttons
+from ..inputs.lines import Lines
+from ..inputs.status import Status
+from ..loop import Loop
+from ..net.dialler import Dialler
+from ..net.link import Link
+from ..presenter import Presenter
+from ..protocol.clock import WallClock
+from ..protocol.conversation import Conversation
+from ..protocol.router import Router
+from ..protocol.sender import Sender
+from ..protocol.things import Things
+from ..state import SavedState
+from ..tools.theme import ThemeTool
+from .proof import find_fall, is_enough
+from .topics import topics_of
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from typing import Any
+
+    from ..display.foreign import Display
+    from ..loop import Part
+
+
+def wire(agent: Any, settings: dict, display: "Display | None") -> tuple:
+    """Returns the loop, and the parts that the agent's API calls."""
+    device, board = settings["device"], settings["board"]
+    reader = _build_reader()  # the largest buffer comes first, while the heap has long gaps
+    state = _load_state()
+    screen, panel_problem, is_provable = _build_screen(settings, display, state)
+    presenter = Presenter(Console(), screen)
+    poller = poll()
+
+    link = Link(poller, reader, topics_of(device), device["mqtt"]["keepalive"] * 1000)
+    # An ESP32's random numbers are truly random only while its radio is on, as it is by now.
+    sender = Sender(link, presenter, os.urandom(8).hex())
+    clock = WallClock(sender)
+    conversation = Conversation(sender, clock, reader.slots, device["input_modalities"])
+    if device["session_sync"]:
+        from ..protocol.resume import Resumption
+
+        session = conversation.session
+        session.resumption = Resumption(clock, session.event_mark, session.message_mark)
+    info = {"version": __version__, "mac": settings["mac"], "hardInfo": board["name"]}
+    things = Things(sender, json.dumps(info).encode(), leave_for)
+    receivers = (conversation, conversation, things, clock, things, things, things)  # by route
+    router = Router(reader, sender, conversation, receivers)
+    link.on_message = router.receive
+    dialler = Dialler(settings["station"], _for_dialling(device), link, router, clock)
+
+    saved = SavedState(presenter, conversation.turn, state)
+    theme = ThemeTool(screen, is_provable, saved.save)
+    conversation.capabilities.add_tool("set_local_display_theme", theme.run, theme.read, 1)
+    things.handlers["setTheme"] = theme.act
+    things.add_property("theme", theme.number, theme.write)
+    things.add_property("brightness", agent.brightness, agent.set_brightness)
+
+    pins = [Pin(each["pin"], Pin.IN, Pin.PULL_UP * each["pull_up"]) for each in board["buttons"]]
+    buttons = Buttons(pins, device["prompts"], agent, conversation.turn, presenter)
+    facts = _fixed_status(settings, screen.proof, panel_problem)
+    status = Status(facts, presenter, conversation, theme, dialler)
+    lines = Lines(poller, agent, presenter, buttons, status)
+
+    _announce(presenter, board, panel_problem)
+    parts: list[Part] = [dialler, clock, conversation, things, saved, lines, buttons, presenter]
+    loop = Loop(poller, parts)
+    _forget_boot_code()
+    return loop, dialler, conversation, things, theme, presenter
+
+
+def _forget_boot_code() -> None:
+    """The linker fills this in: it deletes the constructors and all else that only a boot runs."""
+
+
+def _build_reader() -> Any:
+    from .schema import envelope_reader
+
+    return envelope_reader()
+
+
+def _load_state() -> dict:
+    stored = storage.read("state.json")
+    state = {"theme": "dark" if stored.get("theme") == "dark" else "light"}
+    if type(stored.get("brightness")) is int and 0 <= stored["brightness"] <= 100:
+        state["brightness"] = stored["brightness"]
+    return state
+
+
+def _build_screen(settings: dict, display: "Display | None", state: dict) -> tuple:
+    """The screen, what is wrong with its panel, and whether its proof is good for a success."""
+    required = settings["device"]["require_proof"]
+    screen: Any
+    if display:
+        from ..display.foreign import ForeignScreen
+
+        screen, problem, fall = ForeignScreen(display, state["theme"]), None, None
+        required = settings["device"].get("own_display_proof", required)
+    else:
+        from .screen import build
+
+        glyphs = storage.FOLDER + settings["glyphs"]
+        screen, problem = build(settings["board"], glyphs, state["theme"])
+        fall = find_fall(screen.proof)
+    if "brightness" in state:
+        screen.set_brightness(state["brightness"])
+    return screen, problem or fall, not fall and is_enough(screen.proof, required)
+
+
+def _for_dialling(device: dict) -> dict:
+    """The rest of the settings is not kept."""
+    keys = ("product_id", "device_name", "device_secret", "wifi", "mqtt", "sntp")
+    return {key: device[key] for key in keys}
+
+
+def _fixed_status(settings: dict, proof: str, panel_problem: str | None) -> bytes:
+    facts = {
+        "version": __version__,
+        "board": settings["board"]["name"],
+        "buttons": len(settings["board"]["buttons"]),
+        "product_id": settings["device"]["product_id"],
+        "device_name": settings["device"]["device_name"],
+        "mac": settings["mac"],
+        "proof": proof,
+        "panel_problem": panel_problem,
+    }
+    return b"," + json.dumps(facts, separators=(",", ":")).encode()[1:-1]
+
+
+def _announce(presenter: Presenter, board: dict, panel_problem: str | None) -> None:
+    console, screen = presenter.console, presenter.screen
+    console.raw("\r\n")  # whatever the boot loader printed may not have ended its line
+    event = console.event("boot").put("version", __version__).put("board", board["name"])
+    event.put("theme", screen.theme).put("proof", screen.proof).send()
+    if panel_problem:
+        console.event("problem").put("step", "panel").put("message", panel_problem).send()
+        screen.show_card(panel_problem, True)
+    elif board["buttons"]:
+        screen.show_note("Press a button", None)
+    presenter.enter("joining")

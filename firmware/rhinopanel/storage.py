@@ -1,0 +1,33 @@
+"""The files in /panel. docs/formats.md describes them."""
+
+import json
+import os
+
+from micropython import const
+
+FOLDER = const("/panel/")
+FORMAT = const(1)
+
+
+def read(name: str) -> dict:
+    """Empty if the file is missing or damaged. Its values may still be of any type."""
+    try:
+        with open(FOLDER + name) as file:
+            content = json.load(file)
+    except (OSError, ValueError, RuntimeError):  # the last is for nesting without end
+        return {}
+    return content if isinstance(content, dict) else {}
+
+
+def write(name: str, content: dict) -> None:
+    """A power cut leaves the old file or the new, because littlefs renames atomically."""
+    with open(FOLDER + "next.json", "w") as file:
+        json.dump(dict(content, format=FORMAT), file)
+    os.rename(FOLDER + "next.json", FOLDER + name)
+
+
+def remove(name: str) -> None:
+    try:
+        os.remove(FOLDER + name)
+    except OSError:
+        pass  # it is not there

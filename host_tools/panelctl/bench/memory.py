@@ -1,0 +1,97 @@
+"""What the agent takes of a board's memory. These are counts, so they are the same in every run."""
+
+import functools
+import json
+from typing import Any
+
+from panelctl.bench import native_code
+from panelctl.device import boards, bundle, config
+from panelctl.device.console import BoardConsole
+from panelctl.errors import PanelError
+from panelctl.testing.rig import Rig, virtual_rig
+
+LIVE_HEAP_TARGET = 72_000
+SMALLEST_HEAP_TARGET = 86_000
+NATIVE_CODE_TARGET = 10_400
+
+LONGEST_QUESTION = "深" * 1364  # with `ask `, a line of 4,096 bytes
+_LONGEST_REPLY = "犀牛" * 666
+_PROBE_HEAP_BYTES = 200_000
+_STEP_BYTES = 1_000
+_PATIENCE_SECONDS = 20
+_EMPTY_MAIN = b"""
+import gc
+gc.collect()
+print('{"event":"heap","used":%d,"free":%d}' % (gc.mem_alloc(), gc.mem_free()))
+"""
+
+
+@functools.cache
+def _empty_board() -> tuple[int, float]:
+    """What the virtual board's stand-ins use, and the share of a heap that is not its tables."""
+    with virtual_rig(files={"main.py": _EMPTY_MAIN}, heap_bytes=_PROBE_HEAP_BYTES) as rig:
+        assert rig.virtual
+        rig.virtual.cut_power()  # so that it prints once the console is open
+        heap = rig.console.wait("heap")
+    return heap["used"], (heap["used"] + heap["free"]) / _PROBE_HEAP_BYTES
+
+
+def heap_option(room: int) -> int:
+    """The `heap_bytes` of a virtual board that leaves the firmware this much."""
+    used, usable_share = _empty_board()
+    return int((room + used) / usable_share)
+
+
+def in_use(console: BoardConsole) -> int:
+    """By the firmware of a virtual board, after a collection."""
+    return int(min(console.status()["heap_used"] for _ in range(2))) - _empty_board()[0]
+
+
+def live_heap(**options: Any) -> int:
+    with virtual_rig(heap_bytes=_PROBE_HEAP_BYTES, **options) as rig:
+        rig.console.wait_until_ready()
+        return in_use(rig.console)
+
+
+def converse_at_the_limits(rig: Rig) -> None:
+    """The longest question, a call and the longest reply. Raises PanelError unless all work."""
+    console = rig.console
+    verdict = console.events.find(_ends_boot, 0, _PATIENCE_SECONDS)
+    if not verdict or verdict[0]["event"] != "state":
+        raise PanelError(f"The agent did not start.{console.tail()}")
+    reply = rig.platform.script(lambda: console.ask(LONGEST_QUESTION))
+    outcome = reply.execute("dark")["status"]
+    reply.emit("respTextDone", contentIndex=0, text=_LONGEST_REPLY)
+    reply.finish()
+    ending = console.wait("reply")["status"]
+    if (reply.question.text, outcome, ending) != (LONGEST_QUESTION, "succeeded", "completed"):
+        raise PanelError(f"The conversation went wrong.{console.tail()}")
+
+
+def smallest_heap(too_small: int) -> int:
+    """In which `converse_at_the_limits` works, gaps between objects included."""
+    enough = too_small * 3 // 2
+    while enough - too_small > _STEP_BYTES:
+        room = (enough + too_small) // 2
+        with virtual_rig(heap_bytes=heap_option(room)) as rig:
+            try:
+                converse_at_the_limits(rig)
+                enough = room
+            except PanelError:
+                too_small = room
+    return enough
+
+
+def native_code_bytes(board: str = boards.DEFAULT_BOARD) -> int:
+    """Of the agent, compiled for an ESP32. Errands and uploads are not part of it."""
+    files = bundle.data(boards.load(board), config.for_loopback(1)).firmware("xtensawin")
+    return sum(
+        native_code.size_of(content)
+        for name, content in files.items()
+        if name.endswith(".mpy") and not name.startswith(("errand", "upload"))
+    )
+
+
+def _ends_boot(event: dict[str, Any]) -> bool:
+    is_failure = event["event"] in ("crash", "problem") or "MemoryError" in json.dumps(event)
+    return is_failure or event.get("state") == "ready"

@@ -1,0 +1,135 @@
+"""Chooses new names. A board keeps each distinct name on its heap, unless it is in ROM already.
+
+So the firmware's own names give way to those that MicroPython has and the firmware does not use,
+and each of them serves many times: as a global, as an attribute, and in every module as a private
+attribute. Names that the port or a product can see stay as they are.
+"""
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import chain
+
+from panelctl.linker import port_names
+from panelctl.linker.plan import PUBLIC_MODULES
+from panelctl.linker.source import Firmware, Module, Reference, bound_names
+
+_PUBLIC_CLASSES = ("Action", "Arguments")  # products are handed these
+_DISPLAY_MEMBERS = ("proof", "set_theme", "show", "set_brightness")  # of a product's own display
+_MOST_ARGUMENTS = 12
+
+
+class Names:
+    def __init__(self, firmware: Firmware) -> None:
+        self._firmware = firmware
+        modules = firmware.modules.values()
+        nodes = [node for module in modules for node in ast.walk(module.tree)]
+        self._keywords = {node.arg for node in nodes if isinstance(node, ast.keyword)}
+        self.fixed = {
+            *port_names.IN_ROM,
+            *port_names.OTHERS,
+            *_DISPLAY_MEMBERS,
+            *(name for module in modules for name in _public_members(module)),
+            *(word for node in nodes for word in _names_in_text(node)),
+        }
+        used = {name for node in nodes for name in identifiers(node)}
+        used.update(name for module in modules for name in module.bindings)
+        spare = [name for name in port_names.IN_ROM if name not in used]
+        self._for_arguments, self._spare = spare[:_MOST_ARGUMENTS], spare[_MOST_ARGUMENTS:]
+
+        # Private attributes take the first names, so that no public one is the same.
+        self._families = {module.name: module.split_from or module.name for module in modules}
+        for module in modules:
+            for parent in self._parent_modules(module):
+                self._families[self._family(module.name)] = self._family(parent)
+        self._private: defaultdict[str, dict[str, int]] = defaultdict(dict)
+        for module in modules:
+            known = self._private[self._family(module.name)]
+            for name in filter(_is_private, _members(module.tree)):
+                known.setdefault(name, len(known))
+        self._most_private = max(map(len, self._private.values()))
+        self._own = {name for module in modules for name in _members(module.tree)} - self.fixed
+        self._attributes: dict[str, int] = {}
+        self._globals: dict[Reference, int] = {}
+
+    def of_global(self, reference: Reference) -> str:
+        assert reference.name
+        if reference.module in PUBLIC_MODULES and not _is_private(reference.name):
+            return reference.name
+        return self._name(self._globals.setdefault(reference, len(self._globals)))
+
+    def of_attribute(self, module: Module, name: str) -> str:
+        """A private name is known in its own module alone, and in those that inherit from it."""
+        family = self._family(module.name)
+        if name in self._private[family]:
+            number = self._private[family][name]
+            # A product's subclass must be free to use any ordinary word.
+            return f"_{number}" if module.name in PUBLIC_MODULES else self._name(number)
+        if name not in self._own or name.startswith("_"):
+            return name
+        number = self._attributes.setdefault(name, len(self._attributes))
+        return self._name(self._most_private + number)
+
+    def of_arguments(self, module: Module, owner: str, arguments: ast.arguments) -> dict[str, str]:
+        """`owner` is the function's class. Whatever might be passed by keyword keeps its name."""
+        if module.name in PUBLIC_MODULES or owner in _PUBLIC_CLASSES:
+            return {}
+        return {
+            argument.arg: self._for_arguments[index]
+            for index, argument in enumerate(arguments.args)
+            if argument.arg != "self" and argument.arg not in self._keywords
+        }
+
+    def _name(self, number: int) -> str:
+        return self._spare[number] if number < len(self._spare) else f"_{number}"
+
+    def _family(self, module: str) -> str:
+        while self._families[module] != module:
+            module = self._families[module]
+        return module
+
+    def _parent_modules(self, module: Module) -> Iterator[str]:
+        classes = [node for node in ast.walk(module.tree) if isinstance(node, ast.ClassDef)]
+        for base in chain.from_iterable(each.bases for each in classes):
+            if isinstance(base, ast.Name) and base.id in module.bindings:
+                parent = self._firmware.resolve(module.bindings[base.id])
+                if isinstance(parent, Reference):
+                    yield parent.module
+
+
+def _is_private(name: str) -> bool:
+    return name.startswith("_") and not name.endswith("__")
+
+
+def identifiers(node: ast.AST) -> Iterator[str]:
+    """The names that one node mentions, in whatever role."""
+    for role in ("id", "attr", "name", "asname", "arg"):
+        if isinstance(name := getattr(node, role, None), str):
+            yield name
+    yield from _names_in_text(node)
+
+
+def _names_in_text(node: ast.AST) -> list[str]:
+    """A string may be for `getattr`, or hold the fields of a named tuple."""
+    match node:
+        case ast.Constant(str(text)) if text.isidentifier():
+            return [text]
+        case ast.Call(ast.Name("namedtuple"), [_, ast.Constant(str(fields))]):
+            return fields.split()
+    return []
+
+
+def _members(tree: ast.AST) -> Iterator[str]:
+    """The attributes that this code defines."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.ClassDef):
+            yield from sorted(bound_names(node.body))
+        elif isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
+            yield node.attr
+
+
+def _public_members(module: Module) -> Iterator[str]:
+    for node in module.tree.body:
+        is_public = module.name in PUBLIC_MODULES or getattr(node, "name", "") in _PUBLIC_CLASSES
+        if is_public:
+            yield from _members(node)
