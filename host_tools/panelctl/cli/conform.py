@@ -4,10 +4,12 @@ from typing import Annotated
 from typer import Exit, Option
 
 from panelctl import paths
+from panelctl.cli import tls_options
 from panelctl.cli.options import DEFAULT_CONFIG, ConfigFile
 from panelctl.device import config as device_config
 from panelctl.errors import PanelError
-from panelctl.testing.conform import prompts, report, suite
+from panelctl.testing.conform import prompts, report, run
+from panelctl.testing.conform.rules import Suite
 from panelctl.testing.conform.timing import Timing
 
 
@@ -25,19 +27,31 @@ def command(
     ] = None,
     wait: Annotated[int, Option(min=1, help="Seconds to wait for its login.")] = int(Timing.login),
     quick: Annotated[bool, Option("--quick", help="Skip the resend rules: 35 s less.")] = False,
-    strict: Annotated[bool, Option("--strict", help="Let this project's choices count.")] = False,
+    thing_model: Annotated[
+        bool, Option("--thing-model", help="Let the thing model's rules count.")
+    ] = False,
+    strict: Annotated[
+        bool, Option("--strict", help="Let those count, and this project's choices.")
+    ] = False,
     junit: Annotated[Path | None, Option(help="Write JUnit XML here.")] = None,
+    tls_certificate: tls_options.TlsCertificate = None,
+    tls_key: tls_options.TlsKey = None,
 ) -> None:
     """Test any device against the protocol. Without --port or --command, you prompt it."""
     settings = device_config.load(config)
+    tls = tls_options.read(False, tls_certificate, tls_key, settings)
+    counted = [Suite.SPEC, Suite.THING] if thing_model else [Suite.SPEC]
+    if strict:
+        counted = list(Suite)
     if junit:
         _clear(junit)
     with prompts.choose(port, prompt_command) as prompter:
-        results = suite.run(settings, prompter, Timing(login=wait), listen=listen, quick=quick)
-    report.print_text(results)
+        timing = Timing(login=wait)
+        results = run.examine(settings, prompter, timing, listen=listen, tls=tls, quick=quick)
+    report.print_text(results, counted)
     if junit:
-        paths.write_atomically(junit, report.junit(results, strict))
-    if any(report.counts_against(result, strict) for result in results):
+        paths.write_atomically(junit, report.junit(results, counted))
+    if any(result.counts_against(counted) for result in results):
         raise Exit(1)
 
 

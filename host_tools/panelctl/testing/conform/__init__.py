@@ -1,1 +1,1 @@
-"""Tests any device against the protocol, over MQTT alone. `suite.run` is the way in."""
+"""Tests any device against the protocol, over MQTT alone. `run.examine` is the way in."""

@@ -1,15 +1,18 @@
 """The rules that hold for all that a device sends, checked when the run is over."""
 
-from panelctl.cloud import envelope
-from panelctl.cloud.envelope import RefusalError
+from panelctl.cloud import envelope, thing_values
+from panelctl.cloud.envelope import Message, RefusalError
 from panelctl.cloud.exchange import Entry, part_of
-from panelctl.cloud.packets import Kind
+from panelctl.cloud.thing_model import BUILT_IN
+from panelctl.cloud.thing_wire import ThingError
 from panelctl.testing.conform.findings import Findings
 from panelctl.testing.conform.rules import Rule
+from panelctl.testing.conform.topics import check_topics
 from panelctl.testing.conform.watched_stage import REQUEST_ROUTES, WatchedStage, subject_of
 
 # By how the gate's complaints begin.
 _GATE_RULES = {"login refused": Rule.LOGIN, "may not": Rule.OWN_TOPICS}
+_THING_ROUTES = ("property", "action", "service")
 
 
 def audit(findings: Findings, stage: WatchedStage) -> None:
@@ -20,7 +23,8 @@ def audit(findings: Findings, stage: WatchedStage) -> None:
     _check_input_ids(findings, requests)
     _check_reports(findings, transcript)
     _check_session_states(findings, transcript)
-    _check_packets(findings, stage)
+    check_topics(findings, stage)
+    _check_thing_model(findings, stage.transcript)
     _check_refusals(findings, stage)
 
 
@@ -36,6 +40,7 @@ def _check_envelopes(findings: Findings, requests: list[Entry]) -> None:
             findings.failed(Rule.ENVELOPE, f"{refusal.detail}.", entry)
         else:
             findings.passed(Rule.ENVELOPE)
+            findings.passed(Rule.REQUEST_FIELDS)  # unless the platform objected
 
 
 def _check_tokens(findings: Findings, requests: list[Entry]) -> None:
@@ -92,21 +97,27 @@ def _check_session_states(findings: Findings, transcript: list[Entry]) -> None:
                 findings.passed(Rule.ENDED_SESSION)
 
 
-def _check_packets(findings: Findings, stage: WatchedStage) -> None:
-    path = stage.device.identity.path
-    request_topics = [f"$thing/up/{route}/{path}" for route in REQUEST_ROUTES]
-    for packet in stage.packets_from_device(Kind.PUBLISH):
-        findings.passed(Rule.OWN_TOPICS)  # unless the gate complained
-        if packet.topic() in request_topics:
-            manner = f"QoS {packet.qos}{', retained' if packet.retained else ''}"
-            problem = f"A message went to {packet.topic()} at {manner}."
-            findings.check(Rule.QOS, packet.qos == 1 and not packet.retained, problem)
+def _check_thing_model(findings: Findings, transcript: list[Entry]) -> None:
+    for entry in transcript:
+        if entry.direction != "up" or entry.route not in _THING_ROUTES:
+            continue
+        has_token = envelope.is_id(entry.message.get("msgToken"))
+        findings.check(Rule.THING_FIELDS, has_token, "It has no msgToken.", entry)
+        reported = part_of(entry, "params") if entry.method == "report" else {}
+        for name in reported.keys() & BUILT_IN.properties.keys():
+            problem = f"The platform would not store {name} as it was sent."
+            findings.check(Rule.THING_VALUES, _fits({name: reported[name]}), problem, entry)
+
+
+def _fits(values: Message) -> bool:
+    try:
+        return thing_values.fit_report(BUILT_IN, values) == values
+    except ThingError:
+        return False
 
 
 def _check_refusals(findings: Findings, stage: WatchedStage) -> None:
     """Comes last: it takes whatever the platform objected to that no closer rule explains."""
-    if any(entry.direction == "up" for entry in stage.transcript):
-        findings.passed(Rule.REQUEST_FIELDS)
     for violation in stage.violations.since():
         problem = f"{violation.problem}."
         if violation.endpoint != stage.device.identity.client_id:
@@ -114,8 +125,10 @@ def _check_refusals(findings: Findings, stage: WatchedStage) -> None:
         if not violation.entry:
             rules = (rule for start, rule in _GATE_RULES.items() if problem.startswith(start))
             findings.failed(next(rules, Rule.ENVELOPE), problem)
-        elif not findings.blames(violation.entry):
-            findings.failed(Rule.REQUEST_FIELDS, problem, violation.entry)
+        elif not findings.has_failed_on(violation.entry):
+            is_thing = violation.entry.route in _THING_ROUTES
+            rule = Rule.THING_FIELDS if is_thing else Rule.REQUEST_FIELDS
+            findings.failed(rule, problem, violation.entry)
 
 
 def _session_of(entry: Entry) -> str:

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass
+from http import HTTPStatus
 from itertools import count
 from typing import Any
 
@@ -20,15 +21,13 @@ from panelctl.testing.conform.timing import Timing
 from panelctl.testing.conform.watched_stage import WatchedStage, subject_of
 from panelctl.testing.stage import ScriptedReply
 
-OK = 200
-
 _POLL_SECONDS = 0.02
 _LAST_MESSAGES = 4
 _OPENING_METHODS = ("capabilityReport", "sessionCreate", "inputSend")
 
 
 class HaltError(Exception):
-    """The run cannot go on. Without a rule, the device could not be brought to ask."""
+    """The run cannot go on. `rule` is the one broken, if not the scenario's `stall_breaks`."""
 
     def __init__(self, problem: str, *evidence: Entry, rule: Rule | None = None) -> None:
         super().__init__(problem)
@@ -49,6 +48,15 @@ class SentCall:
         return is_submit and part_of(entry, "params").get("toolCallId") == self.data["toolCallId"]
 
 
+def wait_until(condition: Callable[[], bool], seconds: float) -> bool:
+    deadline = time.monotonic() + seconds
+    while not condition():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(_POLL_SECONDS)
+    return True
+
+
 Judge = Callable[[Findings, SentCall, list[Entry]], None]  # given the call's submits
 
 
@@ -62,6 +70,7 @@ class Examiner:
         self._tools: Collection[str] = ()
         self._question_numbers = count(1)
         self._watched: list[tuple[SentCall, Judge]] = []
+        stage.holds["sessionEstablished"] += prompter.delay_seconds
 
     def wait_for_login(self) -> None:
         client_id = self.stage.device.identity.client_id
@@ -72,12 +81,12 @@ class Examiner:
             if own and not self.stage.gate.connection_count():
                 raise HaltError(f"{own[0].problem}.", rule=Rule.LOGIN)
             if time.monotonic() > deadline:
-                stranger = f" Turned away: {refusals[-1]}." if refusals else ""
-                raise HaltError(
-                    f"{client_id} did not log in within {self.timing.login:g} s. Check the "
-                    f"device's broker address and identity, and restart it.{stranger}",
-                    rule=Rule.LOGIN,
+                hints = [f"Turned away: {each}." for each in refusals] + self.stage.notices.since()
+                problem = (
+                    f"{client_id} did not log in within {self.timing.login:g} s. "
+                    "Check the device's broker address and identity, and restart it."
                 )
+                raise HaltError(" ".join([problem, *hints[-1:]]), rule=Rule.LOGIN)
         self.findings.passed(Rule.LOGIN)
 
     def ask_early(self) -> ScriptedReply:
@@ -88,14 +97,12 @@ class Examiner:
         with suppress(PanelError):  # a command may fail because the device is not ready
             if reply := self._get_question(since=0):
                 return reply
-        time.sleep(self.timing.hold)
+        time.sleep(self.timing.hold + self._prompter.delay_seconds)
         return self.ask()
 
     def ask(self) -> ScriptedReply:
         """Prompts an idle device. One with no session may open it only now."""
-        deadline = time.monotonic() + self.timing.grace
-        while not self._has_session() and time.monotonic() < deadline:
-            time.sleep(_POLL_SECONDS)
+        wait_until(self._has_session, self.timing.grace)
         self.stage.settle()
         if reply := self._get_question(since=self.stage.exchange.mark()):
             return reply
@@ -160,7 +167,7 @@ class Examiner:
     def _input_accepted(self, since: int) -> bool:
         def is_acceptance(entry: Entry) -> bool:
             is_answer = entry.direction == "down" and subject_of(entry) == "inputSend"
-            return is_answer and entry.message.get("code") == OK
+            return is_answer and entry.message.get("code") == HTTPStatus.OK
 
         return self.stage.exchange.find(is_acceptance, since, _POLL_SECONDS) is not None
 

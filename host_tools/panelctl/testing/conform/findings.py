@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from panelctl.cloud.exchange import Entry, hide
-from panelctl.testing.conform.rules import Origin, Rule
+from panelctl.testing.conform.rules import Rule, Suite
 
 _LONGEST_MESSAGE = 700  # characters; a whole toolCallExecute fits
 
@@ -23,10 +23,16 @@ class Result:
     verdict: Verdict
     reason: str = ""
     messages: tuple[str, ...] = ()  # the offending one is last
+    is_left_out: bool = False  # skipped because the user asked
+
+    def counts_against(self, suites: Collection[Suite]) -> bool:
+        """A rule that could not be judged counts as much as one that failed."""
+        is_unmet = self.verdict is not Verdict.PASS and not self.is_left_out
+        return is_unmet and self.rule.suite in suites
 
 
 @dataclass(frozen=True)
-class _Offence:
+class _Failure:
     rule: Rule
     problem: str
     evidence: tuple[Entry, ...]
@@ -37,8 +43,9 @@ class Findings:
 
     def __init__(self) -> None:
         self._tested: set[Rule] = set()
-        self._offences: list[_Offence] = []
-        self._excuses: dict[Rule, str] = {}
+        self._failures: list[_Failure] = []
+        self._skip_reasons: dict[Rule, str] = {}
+        self._left_out: set[Rule] = set()
 
     def check(self, rule: Rule, holds: bool, problem: str, *evidence: Entry) -> None:
         if holds:
@@ -51,37 +58,45 @@ class Findings:
 
     def failed(self, rule: Rule, problem: str, *evidence: Entry) -> None:
         """The offending message comes last in `evidence`."""
-        self._offences.append(_Offence(rule, problem, evidence))
+        self._failures.append(_Failure(rule, problem, evidence))
 
-    def excuse(self, rules: Iterable[Rule], reason: str) -> None:
-        """Says why these rules are skipped, if they are. The first reason stands."""
-        self._excuses = dict.fromkeys(rules, reason) | self._excuses
+    def explain_skips(self, rules: Iterable[Rule], reason: str) -> None:
+        """For those of these rules that end up skipped. The first reason stands."""
+        self._skip_reasons = dict.fromkeys(rules, reason) | self._skip_reasons
 
-    def withdraw(self, rule: Rule) -> None:
-        """Takes back a pass."""
-        self._tested.discard(rule)
+    def leave_out(self, rules: Collection[Rule], reason: str) -> None:
+        self._left_out.update(rules)
+        self.explain_skips(rules, reason)
 
-    def blames(self, entry: Entry) -> bool:
+    def withdraw(self, rules: Collection[Rule], reason: str) -> None:
+        """Takes back passes that have turned out to mean nothing."""
+        self._tested.difference_update(rules)
+        self.explain_skips(rules, reason)
+
+    def was_judged(self, rule: Rule) -> bool:
+        return rule in self._tested or any(failure.rule is rule for failure in self._failures)
+
+    def has_failed_on(self, entry: Entry) -> bool:
         """Whether a rule of the spec has already failed on this message."""
-        return any(entry in offence.evidence[-1:] for offence in self._spec_offences())
+        return any(entry in failure.evidence[-1:] for failure in self._spec_failures())
 
     def breaks_spec(self) -> bool:
-        return bool(self._spec_offences())
+        return bool(self._spec_failures())
 
     def results(self, secrets: Collection[str]) -> list[Result]:
         return [self._result(rule, secrets) for rule in Rule]
 
-    def _spec_offences(self) -> list[_Offence]:
-        return [offence for offence in self._offences if offence.rule.origin is Origin.SPEC]
+    def _spec_failures(self) -> list[_Failure]:
+        return [failure for failure in self._failures if failure.rule.suite is Suite.SPEC]
 
     def _result(self, rule: Rule, secrets: Collection[str]) -> Result:
-        if offence := next((each for each in self._offences if each.rule is rule), None):
-            messages = tuple(_quote(entry, secrets) for entry in offence.evidence)
-            return Result(rule, Verdict.FAIL, hide(offence.problem, secrets), messages)
+        if failure := next((each for each in self._failures if each.rule is rule), None):
+            messages = tuple(_quote(entry, secrets) for entry in failure.evidence)
+            return Result(rule, Verdict.FAIL, hide(failure.problem, secrets), messages)
         if rule in self._tested:
             return Result(rule, Verdict.PASS)
-        excuse = self._excuses.get(rule, "Nothing that the device did put this to the test.")
-        return Result(rule, Verdict.SKIP, hide(excuse, secrets))
+        reason = self._skip_reasons.get(rule, "Nothing that the device did put this to the test.")
+        return Result(rule, Verdict.SKIP, hide(reason, secrets), is_left_out=rule in self._left_out)
 
 
 def _quote(entry: Entry, secrets: Collection[str]) -> str:

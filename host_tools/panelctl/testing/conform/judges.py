@@ -11,7 +11,7 @@ _REASONS = {"failed": "executionFailed", "unknown": "outcomeUnknown"}
 _EARLIEST_SHARE = 0.9  # of a resend interval; a device's timer may run a little fast
 
 
-def proper(findings: Findings, call: SentCall, submits: list[Entry]) -> None:
+def must_run(findings: Findings, call: SentCall, submits: list[Entry]) -> None:
     """For a call that the device ought to run."""
     if not submits:
         return
@@ -25,7 +25,7 @@ def proper(findings: Findings, call: SentCall, submits: list[Entry]) -> None:
         _check_form(findings, call, submit)
 
 
-def stray(rule: Rule) -> Judge:
+def must_ignore(rule: Rule) -> Judge:
     """For a call that is not the device's to answer."""
 
     def judge(findings: Findings, call: SentCall, submits: list[Entry]) -> None:
@@ -37,7 +37,7 @@ def stray(rule: Rule) -> Judge:
     return judge
 
 
-def impossible(rule: Rule) -> Judge:
+def must_refuse(rule: Rule) -> Judge:
     """For a call that is rightly addressed, but asks what the device cannot do."""
 
     def judge(findings: Findings, call: SentCall, submits: list[Entry]) -> None:
@@ -49,12 +49,12 @@ def impossible(rule: Rule) -> Judge:
     return judge
 
 
-def notice(findings: Findings, call: SentCall, submits: list[Entry]) -> None:
+def only_a_notice(findings: Findings, call: SentCall, submits: list[Entry]) -> None:
     problem = "The device answered a notice."
     findings.check(Rule.NOTICE_ONLY, not submits, problem, call.entry, *submits[:1])
 
 
-def repeated(findings: Findings, _: SentCall, submits: list[Entry]) -> None:
+def one_result(findings: Findings, _: SentCall, submits: list[Entry]) -> None:
     outcomes = [(_status(submit), part_of(submit, "params").get("result")) for submit in submits]
     for submit, outcome in zip(submits, outcomes, strict=True):
         problem = "One call got two different results."
@@ -71,7 +71,7 @@ def one_token(rule: Rule) -> Judge:
     return judge
 
 
-def unacknowledged(interval: float) -> Judge:
+def resent_on_time(interval: float) -> Judge:
     def judge(findings: Findings, call: SentCall, submits: list[Entry]) -> None:
         count = f"Times the result was sent: {len(submits)}."
         findings.check(Rule.RESENDS, len(submits) >= MOST_SENDS, count, *submits[-1:])
@@ -86,7 +86,7 @@ def unacknowledged(interval: float) -> Judge:
     return judge
 
 
-def abandoned(since: float) -> Judge:
+def not_resent(since: float) -> Judge:
     """For a result with no ack, whose reply the device knew to be over at this time."""
 
     def judge(findings: Findings, _: SentCall, submits: list[Entry]) -> None:

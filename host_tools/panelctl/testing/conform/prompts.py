@@ -5,6 +5,7 @@ import shlex
 import shutil
 import signal
 import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -14,26 +15,30 @@ from panelctl import terminal
 from panelctl.device.console import BoardConsole
 from panelctl.errors import PanelError
 
-_PERSON_SECONDS = 110
 _COMMAND_END_SECONDS = 2
 _OUTPUT_TAIL_BYTES = 1_000
 
 
 class Prompter:
-    """Asks a person. The others are quicker, and override `prompt`."""
-
-    extra_seconds: float = _PERSON_SECONDS  # added to the wait for the question
+    delay_seconds: float = 0  # how long a prompt usually takes to reach the device
+    extra_seconds: float = 0  # added to the limit for the question
 
     def prompt(self, question: str) -> None:
-        terminal.note(f'Make the device ask one question now, such as "{question}"', "bold")
+        raise NotImplementedError
 
     def check(self) -> None:
         """Raises PanelError if the last prompt is known to have failed."""
 
 
-class _Console(Prompter):
-    extra_seconds = 0
+class _Person(Prompter):
+    delay_seconds = 8  # the vendor's firmware gives a session 12 s to open
+    extra_seconds = 110
 
+    def prompt(self, question: str) -> None:
+        terminal.note(f'Make the device ask one question now, such as "{question}"', "bold")
+
+
+class _Console(Prompter):
     def __init__(self, console: BoardConsole) -> None:
         self._console = console
 
@@ -44,7 +49,7 @@ class _Console(Prompter):
 class _Command(Prompter):
     """The command runs in the background, since it may wait for the reply."""
 
-    extra_seconds = 0
+    delay_seconds = 2
 
     def __init__(self, words: list[str], log: Path) -> None:
         self._words = words
@@ -75,8 +80,7 @@ class _Command(Prompter):
             with suppress(subprocess.TimeoutExpired):
                 self._process.wait(_COMMAND_END_SECONDS)
             if self._process.returncode is None:
-                os.killpg(self._process.pid, signal.SIGKILL)
-                self._process.wait()
+                _kill(self._process)
 
 
 @contextmanager
@@ -94,7 +98,15 @@ def choose(port: str | None, command: str | None) -> Iterator[Prompter]:
             finally:
                 prompter.stop()
     else:
-        yield Prompter()
+        yield _Person()
+
+
+def _kill(process: subprocess.Popen[bytes]) -> None:
+    if sys.platform == "win32":
+        process.kill()
+    else:
+        os.killpg(process.pid, signal.SIGKILL)  # a script's children too
+    process.wait()
 
 
 def _split(command: str) -> list[str]:

@@ -1,16 +1,18 @@
-"""A run's results, for people and for CI."""
+"""A run's results, for people and for CI. `counted` are the suites that decide the outcome."""
 
 import re
 from collections import Counter
+from collections.abc import Collection
 from xml.etree import ElementTree
 
 from panelctl import terminal
 from panelctl.testing.conform.findings import Result, Verdict
-from panelctl.testing.conform.rules import UNSEEN, Origin, Rule
+from panelctl.testing.conform.rules import UNSEEN, Rule, Suite
 
 _HEADINGS = {
-    Origin.SPEC: "Rules of the spec",
-    Origin.PROJECT: "Choices of this project, which the spec does not demand",
+    Suite.SPEC: "Rules of the spec",
+    Suite.THING: "Rules of the thing model",
+    Suite.PROJECT: "Choices of this project, which the spec does not demand",
 }
 _UNSEEN_HEADING = "Not visible from the wire"
 _STYLES = {Verdict.PASS: None, Verdict.FAIL: "red", Verdict.SKIP: "yellow"}
@@ -19,13 +21,9 @@ _INDENT = " " * 8
 _NOT_IN_XML = re.compile("[\ufffe\uffff]")  # besides what `printable` escapes
 
 
-def counts_against(result: Result, strict: bool) -> bool:
-    return result.verdict is Verdict.FAIL and (strict or result.rule.origin is Origin.SPEC)
-
-
-def print_text(results: list[Result]) -> None:
-    for origin, group in _grouped(results).items():
-        terminal.say(f"\n{_HEADINGS[origin]}", "bold")
+def print_text(results: list[Result], counted: Collection[Suite]) -> None:
+    for suite, group in _grouped(results).items():
+        terminal.say(f"\n{_HEADINGS[suite]}", "bold")
         for result in group:
             rule, verdict = result.rule, result.verdict
             line = f"  {verdict}  {rule.label:<{_LABEL_WIDTH}}  {rule.statement}"
@@ -34,33 +32,47 @@ def print_text(results: list[Result]) -> None:
                 terminal.say(_INDENT + detail)
     terminal.say(f"\n{_UNSEEN_HEADING}", "bold")
     terminal.say("".join(f"  {limit}\n" for limit in UNSEEN))
-    for origin, group in _grouped(results).items():
+    for suite, group in _grouped(results).items():
         counts = Counter(result.verdict for result in group)
-        terminal.say(f"{origin}: " + ", ".join(f"{counts[each]} {each}" for each in Verdict))
+        totals = ", ".join(f"{counts[each]} {each}" for each in Verdict)
+        terminal.say(f"{suite}: {totals}{'' if suite in counted else ' (not counted)'}")
+    _print_outcome([result for result in results if result.rule.suite in counted], counted)
 
 
-def junit(results: list[Result], strict: bool) -> bytes:
-    """Agrees with the exit status: a failure that does not count is given as skipped."""
+def junit(results: list[Result], counted: Collection[Suite]) -> bytes:
+    """Agrees with the exit status: what counts against the device is a failure, and no more."""
     root = ElementTree.Element("testsuites", name="panelctl conform")
-    for origin, group in _grouped(results).items():
-        suite = ElementTree.SubElement(root, "testsuite", name=origin, tests=str(len(group)))
-        suite.extend([_test_case(result, strict) for result in group])
-        suite.set("failures", str(len(suite.findall("testcase/failure"))))
-        suite.set("skipped", str(len(suite.findall("testcase/skipped"))))
-        ElementTree.SubElement(suite, "system-out").text = "\n".join((_UNSEEN_HEADING, *UNSEEN))
+    for suite, group in _grouped(results).items():
+        element = ElementTree.SubElement(root, "testsuite", name=suite, tests=str(len(group)))
+        element.extend([_test_case(result, counted) for result in group])
+        element.set("failures", str(len(element.findall("testcase/failure"))))
+        element.set("skipped", str(len(element.findall("testcase/skipped"))))
+        ElementTree.SubElement(element, "system-out").text = "\n".join((_UNSEEN_HEADING, *UNSEEN))
     ElementTree.indent(root)
     return bytes(ElementTree.tostring(root, encoding="utf-8", xml_declaration=True))
 
 
-def _test_case(result: Result, strict: bool) -> ElementTree.Element:
+def _print_outcome(results: list[Result], counted: Collection[Suite]) -> None:
+    if against := Counter(each.verdict for each in results if each.counts_against(counted)):
+        failed, unjudged = against[Verdict.FAIL], against[Verdict.SKIP]
+        terminal.say(f"Not passed: {failed} failed, and {unjudged} could not be judged.", "red")
+    elif left_out := sum(result.is_left_out for result in results):
+        terminal.say(f"Passed in part: {left_out} rules were left out.", "yellow")
+    else:
+        terminal.say("Passed.", "green")
+
+
+def _test_case(result: Result, counted: Collection[Suite]) -> ElementTree.Element:
     rule = result.rule
-    case = ElementTree.Element("testcase", classname=f"conform.{rule.origin}", name=rule.label)
+    case = ElementTree.Element("testcase", classname=f"conform.{rule.suite}", name=rule.label)
     if result.verdict is not Verdict.PASS:
         reason, *messages = _details(result)
-        tag = "failure" if counts_against(result, strict) else "skipped"
-        if tag == "skipped" and result.verdict is Verdict.FAIL:
-            reason = f"Fails, which counts only with --strict. {reason}"
-        outcome = ElementTree.SubElement(case, tag, message=reason)
+        counts = result.counts_against(counted)
+        if counts and result.verdict is Verdict.SKIP:
+            reason = f"Could not be judged. {reason}"
+        elif not counts and result.verdict is Verdict.FAIL:
+            reason = f"Fails, which counts with --strict. {reason}"
+        outcome = ElementTree.SubElement(case, "failure" if counts else "skipped", message=reason)
         outcome.text = "\n".join((rule.statement, *messages))
     return case
 
@@ -72,5 +84,5 @@ def _details(result: Result) -> list[str]:
     return [_NOT_IN_XML.sub("\ufffd", line) for line in escaped]
 
 
-def _grouped(results: list[Result]) -> dict[Origin, list[Result]]:
-    return {origin: [each for each in results if each.rule.origin is origin] for origin in Origin}
+def _grouped(results: list[Result]) -> dict[Suite, list[Result]]:
+    return {suite: [each for each in results if each.rule.suite is suite] for suite in Suite}

@@ -12,4 +12,5 @@ class Timing:
     grace: float = 3  # for what may come; a theme switch may take 2 s
     quiet: float = 0.3  # for a device to act on a message that it has received
     hold: float = 1.5  # how late an answer comes, to see whether the device waits for it
+    report: float = 2  # for a changed property to be reported, if it is going to be
     resend: float = 10  # the spec's

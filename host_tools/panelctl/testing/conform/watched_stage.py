@@ -1,7 +1,10 @@
 """The local platform, for a device that is known by its MQTT packets alone."""
 
+import ssl
 import time
 from functools import partial
+
+from paho.mqtt.client import topic_matches_sub
 
 from panelctl.cloud.exchange import Entry, part_of
 from panelctl.cloud.gate import Passage
@@ -19,21 +22,23 @@ class WatchedStage(Stage):
     On a fast network, a device that does not wait for them would look like one that does.
     """
 
-    def __init__(self, identity: Identity, host: str, port: int, timing: Timing) -> None:
-        super().__init__([identity], host=host, port=port)
+    def __init__(
+        self, identity: Identity, host: str, port: int, tls: ssl.SSLContext | None, timing: Timing
+    ) -> None:
+        super().__init__([identity], host=host, port=port, tls=tls)
         self.transcript: list[Entry] = []  # the exchange, which forgets, in full
         self.exchange.listeners.append(self.transcript.append)
+        # Seconds, by subject. Each is used once.
+        self.holds = dict.fromkeys(("capabilityReport", "sessionEstablished"), timing.hold)
         self._timing = timing
-        self._to_hold = {"capabilityReport", "sessionEstablished"}
 
     def publish(
         self, identity: Identity, route: str, payload: bytes, *, retain: bool = False
     ) -> None:
         send = partial(super().publish, identity, route, payload, retain=retain)
         subject = subject_of(Entry(identity.client_id, "down", route, payload))
-        if subject in self._to_hold:
-            self._to_hold.remove(subject)
-            self.loop.call_soon_threadsafe(self.loop.call_later, self._timing.hold, send)
+        if seconds := self.holds.pop(subject, 0):
+            self.loop.call_soon_threadsafe(self.loop.call_later, seconds, send)
         else:
             send()
 
@@ -59,6 +64,14 @@ class WatchedStage(Stage):
     def packets_from_device(self, kind: Kind) -> list[Packet]:
         passages = self.gate.passages.since()
         return [each.packet for each in passages if each.from_device and each.packet.kind == kind]
+
+    def subscriptions(self) -> list[str]:
+        packets = self.packets_from_device(Kind.SUBSCRIBE)
+        return [topic_filter for packet in packets for topic_filter in packet.filters()]
+
+    def is_subscribed(self, route: str) -> bool:
+        topic = self.device.identity.down_topic(route)
+        return any(topic_matches_sub(each, topic) for each in self.subscriptions())
 
     def execution_tokens(self) -> set[str]:
         issued = (entry for entry in self.transcript if entry.direction == "down")

@@ -6,20 +6,20 @@ import socket
 import subprocess
 import sys
 import time
-from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+import trustme
+from kit import defects
 
 from panelctl.device import boards, config
 from panelctl.errors import PanelError
-from panelctl.testing.conform import prompts, report, suite
+from panelctl.testing.conform import prompts, report, run
 from panelctl.testing.conform.findings import Result, Verdict
-from panelctl.testing.conform.rules import UNSEEN, Rule
+from panelctl.testing.conform.rules import UNSEEN, Rule, Suite
 from panelctl.testing.conform.timing import Timing
 from panelctl.virtual.board import VirtualBoard
-from support import device_file, panelctl, panelctl_command
-from support.reference_device import Defect, ReferenceDevice
+from support import ROOT, device_file, panelctl, panelctl_command
 
 BRISK = Timing(quiet=0, hold=0)
 
@@ -34,10 +34,22 @@ def settings(tmp_path, monkeypatch):
         yield settings
 
 
+def conform_by_hand(device, *options):
+    """Prompts as a person would. Returns the exit status and the report."""
+    output = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with device, subprocess.Popen(panelctl_command("conform", *options), **output) as process:
+        for line in process.stderr:
+            if line.startswith("Make the device ask"):
+                device.prompt(line)
+        text = process.stdout.read()
+    return process.returncode, text
+
+
 def python_command(script):
     return shlex.join([sys.executable, "-c", script])
 
 
+@pytest.mark.slow
 def test_the_virtual_board_passes_by_its_port(settings, tmp_path):
     with VirtualBoard(tmp_path / "board", boards.load("cyd"), settings) as virtual:
         done = panelctl(
@@ -46,6 +58,7 @@ def test_the_virtual_board_passes_by_its_port(settings, tmp_path):
 
     assert done.returncode == 0, done.stdout + done.stderr
     assert all(limit in done.stdout for limit in UNSEEN)
+    assert "Passed in part: 4 rules were left out." in done.stdout
     assert "Task was destroyed" not in done.stderr
     cases = ElementTree.parse("out/junit.xml").findall("testsuite/testcase")
     assert len(cases) == len(Rule)
@@ -54,20 +67,39 @@ def test_the_virtual_board_passes_by_its_port(settings, tmp_path):
     }
 
 
+@pytest.mark.slow
 def test_a_person_is_told_when_to_prompt_and_sees_the_offending_message(settings):
-    output = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with (
-        ReferenceDevice(settings, [Defect.KEEPS_INPUT_ID]) as device,
-        subprocess.Popen(panelctl_command("conform"), **output) as process,
-    ):
-        for line in process.stderr:
-            if line.startswith("Make the device ask"):
-                device.prompt(line)
-        text = process.stdout.read()
-
-    assert process.returncode == 1
+    status, text = conform_by_hand(defects.KeepsInputId(settings))
+    assert status == 1
     assert "fail  unique-inputs" in text
     assert '"inputId": "input"' in text
+
+
+@pytest.mark.slow
+def test_a_device_without_the_tool_gets_exit_status_1(settings):
+    status, text = conform_by_hand(defects.DeclaresNoTool(settings))
+    assert status == 1
+    assert "Not passed: 0 failed, and 13 could not be judged." in text
+
+
+@pytest.mark.slow
+def test_the_reference_device_passes_over_tls(settings, tmp_path):
+    authority = trustme.CA()
+    authority.cert_pem.write_to_path("ca.pem")
+    authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path("server.pem")
+    secured = config.for_loopback(settings.mqtt.port, mqtt={"tls": True, "ca_file": "ca.pem"})
+    device_file.write(tmp_path, secured)
+    options = ("--strict", "--quick", "--tls-cert", "server.pem")
+    status, text = conform_by_hand(defects.Sound(secured), *options)
+    assert status == 0, text
+
+
+def test_a_device_that_speaks_tls_to_a_plain_port_is_told_so(settings, tmp_path):
+    trustme.CA().cert_pem.write_to_path("ca.pem")
+    secured = config.for_loopback(settings.mqtt.port, mqtt={"tls": True, "ca_file": "ca.pem"})
+    with defects.Sound(secured) as device:
+        login, *_ = run.examine(settings, device, Timing(login=2))
+    assert "speaks TLS" in login.reason
 
 
 def test_a_device_that_never_comes_fails_on_the_address_given_to_listen(settings, tmp_path):
@@ -79,15 +111,24 @@ def test_a_device_that_never_comes_fails_on_the_address_given_to_listen(settings
 
 
 @pytest.mark.parametrize(
-    ("rule", "strict", "counts"),
-    [(Rule.LOGIN, False, True), (Rule.QOS, False, False), (Rule.QOS, True, True)],
+    ("result", "counted", "counts"),
+    [
+        (Result(Rule.LOGIN, Verdict.FAIL, "Why."), [Suite.SPEC], True),
+        (Result(Rule.LOGIN, Verdict.SKIP, "Why."), [Suite.SPEC], True),
+        (Result(Rule.RESEND_TOKEN, Verdict.SKIP, "Why.", is_left_out=True), [Suite.SPEC], False),
+        (Result(Rule.QOS, Verdict.FAIL, "Why."), [Suite.SPEC], False),
+        (Result(Rule.QOS, Verdict.FAIL, "Why."), list(Suite), True),
+        (Result(Rule.CONTROL, Verdict.SKIP, "Why."), [Suite.SPEC], False),
+        (Result(Rule.CONTROL, Verdict.SKIP, "Why."), [Suite.SPEC, Suite.THING], True),
+    ],
 )
-def test_a_choice_of_this_project_counts_only_if_strict(rule, strict, counts):
-    failure = Result(rule, Verdict.FAIL, "Why.", ("device on message: {}",))
-    assert report.counts_against(failure, strict) == counts
-    group = ElementTree.fromstring(report.junit([failure], strict)).find("*[testcase]")
-    assert (group.get("name"), group.get("failures")) == (rule.origin, str(int(counts)))
-    assert "device on message" in group.find("testcase/failure" if counts else "*/skipped").text
+def test_junit_and_the_last_line_agree_with_the_exit_status(result, counted, counts, capsys):
+    assert result.counts_against(counted) == counts
+    group = ElementTree.fromstring(report.junit([result], counted)).find("*[testcase]")
+    assert (group.get("name"), group.get("failures")) == (result.rule.suite, str(int(counts)))
+    assert "Why." in group.find("*/failure" if counts else "*/skipped").get("message")
+    report.print_text([result], counted)
+    assert capsys.readouterr().out.splitlines()[-1].startswith("Not passed") == counts
 
 
 def test_a_command_gets_the_question_as_one_argument(settings, tmp_path):
@@ -108,11 +149,11 @@ def test_a_command_that_never_ends_is_ended():
 
 def test_a_command_that_fails_is_an_error_and_no_verdict_on_the_device(settings):
     with (
-        ReferenceDevice(settings),
+        defects.Sound(settings),
         prompts.choose(None, python_command("raise SystemExit('no such board')")) as prompter,
         pytest.raises(PanelError, match=r"(?s)status 1 .*no such board"),
     ):
-        suite.run(settings, prompter, BRISK)
+        run.examine(settings, prompter, BRISK)
 
 
 @pytest.mark.parametrize(
@@ -142,16 +183,16 @@ def test_a_busy_address_is_named(settings):
         socket.create_server((settings.mqtt.host, settings.mqtt.port)),
         pytest.raises(PanelError, match=f"Cannot listen on 127.0.0.1:{settings.mqtt.port}"),
     ):
-        suite.run(settings, prompts.Prompter(), BRISK)
+        run.examine(settings, prompts.Prompter(), BRISK)
 
 
-def test_tls_is_refused():
+def test_tls_needs_a_certificate():
     settings = config.for_loopback(8883, mqtt={"tls": True, "ca_file": "ca.pem"})
-    with pytest.raises(PanelError, match="tls = false"):
-        suite.run(settings, prompts.Prompter(), BRISK)
+    with pytest.raises(PanelError, match="Give --tls-cert"):
+        run.examine(settings, prompts.Prompter(), BRISK)
 
 
 def test_the_manual_lists_every_rule_and_limit():
-    manual = (Path(__file__).parents[2] / "docs" / "conformance.md").read_text()
+    manual = (ROOT / "docs" / "conformance.md").read_text(encoding="utf-8")
     rows = [f"| `{rule.label}` | {rule.statement.removesuffix('.')} |" for rule in Rule]
     assert [line for line in (*rows, *UNSEEN) if line not in manual] == []

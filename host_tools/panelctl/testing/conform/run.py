@@ -1,5 +1,7 @@
 """One run, from the device's login to a verdict on every rule."""
 
+import ssl
+
 from panelctl import terminal
 from panelctl.cloud.registry import Identity
 from panelctl.cloud.reply import THEME_TOOL
@@ -14,29 +16,41 @@ from panelctl.testing.conform.scenarios import SCENARIOS
 from panelctl.testing.conform.timing import Timing
 from panelctl.testing.conform.watched_stage import WatchedStage
 
+# A device that runs no call at all would pass these.
+_MUST_NOT_RUN_RULES = (
+    *(Rule.OTHER_SESSION, Rule.EXPIRED_CALL, Rule.CLOSED_REPLY),
+    *(Rule.UNKNOWN_TOOL, Rule.BAD_ARGUMENTS, Rule.OLD_SEQUENCE),
+)
 
-def run(
+
+def examine(
     config: DeviceConfig,
     prompter: Prompter,
     timing: Timing,
     *,
     listen: str | None = None,
+    tls: ssl.SSLContext | None = None,
     quick: bool = False,
 ) -> list[Result]:
     """The platform listens where the config says that the broker is, unless `listen` says."""
-    if config.mqtt.tls:
-        raise PanelError("The local platform runs without TLS here. Use a config with tls = false.")
-    host = listen or config.mqtt.host
-    with WatchedStage(Identity.of(config), host, config.mqtt.effective_port, timing) as stage:
-        terminal.note(f"Waiting for {stage.device.identity.client_id} on {host}:{stage.port} ...")
+    if config.mqtt.tls and not tls:
+        raise PanelError(
+            "The config asks for TLS. Give --tls-cert FILE, a certificate that its ca_file has "
+            "signed, or write another config with: panelctl init --tls"
+        )
+    identity, host = Identity.of(config), listen or config.mqtt.host
+    with WatchedStage(identity, host, config.mqtt.effective_port, tls, timing) as stage:
         examiner = Examiner(stage, prompter, timing)
+        terminal.note(f"Waiting for {identity.client_id} on {host}:{stage.port} ...")
         halt = _play(examiner, quick)
+    findings = examiner.findings
     examiner.judge_calls()
-    audit(examiner.findings, stage)
+    audit(findings, stage)
     if halt:
-        _account_for(examiner.findings, halt)
-    secrets = {*config.secrets(), *stage.execution_tokens()}
-    return examiner.findings.results(secrets)
+        _account_for(findings, halt)
+    if not findings.was_judged(Rule.TRUE_THEME):
+        findings.withdraw([Rule.TRUE_THEME, *_MUST_NOT_RUN_RULES], "No call at all succeeded.")
+    return findings.results({*config.secrets(), *stage.execution_tokens()})
 
 
 def _play(examiner: Examiner, quick: bool) -> HaltError | None:
@@ -46,7 +60,7 @@ def _play(examiner: Examiner, quick: bool) -> HaltError | None:
         examiner.wait_for_login()
         for scenario in SCENARIOS:
             if quick and scenario.slow_rules:
-                examiner.findings.excuse(scenario.slow_rules, "Left out by --quick.")
+                examiner.findings.leave_out(scenario.slow_rules, "Left out by --quick.")
             elif scenario.needs_tool and not examiner.has_theme_tool():
                 lacks_tool = True
             else:
@@ -57,15 +71,14 @@ def _play(examiner: Examiner, quick: bool) -> HaltError | None:
         halt.rule = halt.rule or stall_breaks
         return halt
     if lacks_tool:
-        examiner.findings.excuse(Rule, f"The device's session does not declare {THEME_TOOL}.")
+        examiner.findings.explain_skips(Rule, f"The session does not declare {THEME_TOOL}.")
     return None
 
 
 def _account_for(findings: Findings, halt: HaltError) -> None:
     assert halt.rule
-    findings.excuse([halt.rule], str(halt))
-    findings.excuse(Rule, "The run stopped before this.")
     if halt.rule is Rule.ASKS and findings.breaks_spec():
-        findings.withdraw(Rule.ASKS)  # the other failure is the likely cause
+        findings.withdraw([Rule.ASKS], str(halt))  # the other failure is the likely cause
     else:
         findings.failed(halt.rule, str(halt), *halt.evidence)
+    findings.explain_skips(Rule, "The run stopped before this.")
