@@ -9,7 +9,7 @@ WAITING = {"event": "waiting"}
 ASKED = {"event": "asked"}
 COMPLETED = {"event": "reply", "status": "completed", "reason": None}
 LOST = {"event": "reply", "status": "failed", "reason": "connectionLost"}
-WITHDRAWN = {"event": "dropped", "reason": "questionCancelled"}
+CANCELLING = {"event": "cancelling"}
 
 
 def text(name, content, cut=False):
@@ -28,8 +28,8 @@ def turns_after(*events):
     [
         ([WAITING, ASKED, COMPLETED], ["completed"]),
         ([ASKED, WAITING, COMPLETED], ["completed", "waiting"]),
-        ([ASKED, WAITING, WITHDRAWN], ["asked", "cancelled"]),
-        ([ASKED, {"event": "cancelling"}, LOST], ["cancelled"]),
+        ([ASKED, WAITING, CANCELLING], ["cancelling", "cancelled"]),
+        ([ASKED, CANCELLING, LOST], ["cancelled"]),
         ([ASKED, WAITING, {"event": "boot"}], ["failed", "failed"]),
         ([ASKED, ASKED], ["failed", "asked"]),
         ([text("delta", "a scrap of an earlier reply"), WAITING, COMPLETED], ["waiting"]),

@@ -62,3 +62,44 @@ def test_a_fault_that_the_board_cannot_see_is_named_at_the_switch_and_the_result
     expect(log.locator(".tool .why")).to_contain_text([f"{notice} The panel was stuck"] * 2)
     expect(lines(page, "toolCallResult").locator(".doubtful")).to_have_count(2)
     expect(page.locator(".tool .good, #timeline .good")).to_have_count(0)
+
+
+def test_a_deaf_platform_is_not_shown_as_replying(page, platform):
+    switch(page, "Network", "Deaf")
+    log = ask(page, DARK)
+    expect(log.locator(".progress")).to_have_text("Not acknowledged yet.")
+    expect(page.locator("#state")).to_have_text("Not acknowledged yet")
+
+    button(page, "Cancel").click()
+
+    expect(log.locator(".progress")).to_contain_text("Cancelled")
+    expect(page.locator("#state")).to_have_text("Cancelled")
+    platform.cut()
+    expect(log.locator(".turn p")).to_have_text([DARK, "Cancelled."])
+
+
+def test_a_slow_reply_is_not_shown_as_unacknowledged(page, platform):
+    platform.script(lambda: ask(page, "Think hard."))
+    expect(page.get_by_role("log").locator(".progress")).to_have_text("Replying…")
+    expect(page.locator("#state")).to_have_text("Replying")
+
+
+def test_a_press_that_waits_for_the_link_is_shown_and_can_be_cancelled(page, platform):
+    switch(page, "Network", "Refusing")
+    expect(page.locator("#state")).to_have_text("Connecting")
+    log = page.get_by_role("log")
+    button(page, "Button 1").click()
+    expect(log.locator(".progress")).to_contain_text("Waiting")
+    page.get_by_role("textbox").fill("Hello")
+    page.keyboard.press("Enter")
+    expect(page.locator(".refusal:visible")).to_contain_text("or cancel it")
+
+    button(page, "Cancel").click()
+
+    expect(log).to_contain_text("Cancelled.")
+    expect(button(page, "Cancel")).to_be_disabled()
+    button(page, "Ask").click()
+    expect(log.locator(".question").last).to_have_text("Hello")
+    switch(page, "Network", "Healthy")
+    expect(log.locator(".reply")).to_be_visible()
+    assert len(platform.received("inputSend")) == 1

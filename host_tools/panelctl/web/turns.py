@@ -95,8 +95,10 @@ class Turns:
                 self._end_current("failed", "endNotSeen")
                 self._current, self._waiting = self._waiting or self._begin(event), None
                 self._enter(self._current, "asked")
-            elif name == "dropped" and event.get("reason") == "questionCancelled":
+            elif name == "cancelling":
                 self._end_waiting("cancelled")
+                if self._current:
+                    self._enter(self._current, "cancelling")
             elif name == "reply" and event.get("reason") == "unsupportedModality":
                 self._end_waiting("failed", event["reason"])  # it never left the board
             elif name == "reply":
@@ -104,12 +106,9 @@ class Turns:
             elif name in _INTERRUPTIONS:
                 self._end_current("failed", _INTERRUPTIONS[name])
                 self._end_waiting("failed", _INTERRUPTIONS[name])
-            elif self._current and self._current.phase != "cancelling":
-                if name == "cancelling":
-                    self._enter(self._current, "cancelling")
-                elif name in _REPLY_EVENTS:
-                    self._add_part(self._current.parts, event, proof, fault)
-                    self._enter(self._current, "replying")
+            elif name in _REPLY_EVENTS and self._current and self.phase != "cancelling":
+                self._add_part(self._current.parts, event, proof, fault)
+                self._enter(self._current, "replying")
 
     def _add_part(
         self, parts: dict[str, Message], event: Event, proof: str | None, fault: PanelFault

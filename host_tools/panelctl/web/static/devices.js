@@ -3,6 +3,7 @@
 import { badge, byId, element, printed, setChildren } from "./dom.js";
 
 const LAST_STEP = 100;
+const FINAL_TONES = { succeeded: "good", failed: "bad" };
 
 export function showDevices({ shown, others }) {
   const more = others ? [element("li", "muted", `And ${others} more.`)] : [];
@@ -21,13 +22,14 @@ function deviceItem({ id, is_online: isOnline, version, properties, update }) {
 
 function updateLine({ version, state, step, text }) {
   const said = text ? `: ${text}` : ".";
-  if (state === "succeeded") return element("p", "update good", `Updated to ${version}.`);
-  if (state === "failed") return element("p", "update bad", `The update to ${version} failed${said}`);
   const words = {
     waiting: `The update to ${version} waits for the device.`,
     pushed: `The update to ${version} has been offered.`,
     running: `Updating to ${version}, ${step}%${said}`,
+    succeeded: `Updated to ${version}.`,
+    failed: `The update to ${version} failed${said}`,
   };
+  if (state in FINAL_TONES) return element("p", `update ${FINAL_TONES[state]}`, words[state]);
   const bar = Object.assign(element("progress", ""), { max: LAST_STEP, value: step });
   bar.ariaLabel = "Update";
   return element("p", "update doubtful", words[state], bar);

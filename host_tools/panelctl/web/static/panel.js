@@ -3,7 +3,10 @@
 import { byId, element, onSingleClick, printed, setBadge, setText } from "./dom.js";
 import { Picture } from "./picture.js";
 
-const NO_BOARD = "No board is attached. Start serve with --virtual cyd, or with --port PORT.";
+const NO_PICTURE = {
+  version: null,
+  note: "No board is attached. Start serve with --virtual cyd, or with --port PORT.",
+};
 const STATES = new Map([
   ["starting", ["Starting", "doubtful"]],
   ["errand", ["On an errand", "doubtful"]],
@@ -37,7 +40,7 @@ export class Panel {
     for (const fact of byId("facts").querySelectorAll("dd")) {
       setText(fact, printed(board?.[fact.dataset.fact] ?? "–"));
     }
-    this.#picture.show(board?.picture ?? { version: null, note: NO_BOARD }, board?.has_touch ?? false);
+    this.#picture.show(board?.picture ?? NO_PICTURE, board?.has_touch ?? false);
     this.#showButtons(board?.buttons ?? 0);
   }
 

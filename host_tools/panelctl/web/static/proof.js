@@ -21,8 +21,10 @@ export function blindSpots(proof) {
 
 /** A call has a `status`. One that changes a display has its `proof`, and the `fault` then on. */
 export function callBadges(call) {
-  const isDoubtful = call.status === "succeeded" && isUnseen(call);
-  const status = isDoubtful ? badge("succeeded, says the board", "doubtful") : statusBadge(call.status);
+  const status =
+    call.status === "succeeded" && isUnseen(call)
+      ? badge("succeeded, says the board", "doubtful")
+      : statusBadge(call.status);
   return call.proof ? [status, badge(`proof: ${call.proof}`)] : [status];
 }
 

@@ -24,14 +24,25 @@ const SENTENCES = new Map(
     modelTimeout: "The model took too long.",
     modelUnavailable: "The model could not answer.",
     toolRoundsExceeded: "The model kept calling tools.",
-    // The agent's
+    // The agent's, for a turn
     connectionLost: "The connection to the platform was lost. Ask again once it is back.",
-    executionFailed: "The tool could not run, and changed nothing.",
-    outcomeUnknown: "The change could not be confirmed.",
+    outOfMemory: "The board had too little memory to send this. Ask in fewer words.",
     replyTimeout: "The platform fell silent, and the board gave up waiting.",
     sessionEnded: "The session ended. Ask again.",
     unsupportedModality: "This session does not take that kind of question.",
+    // The agent's, for a call
+    asReturned: "The tool itself reported this.",
+    badArguments: "The board refused the arguments, and ran nothing.",
+    panelDisagreed: "The panel did not read back as asked, so the change could not be confirmed.",
+    panelSilent: "The panel does not answer.",
+    proofTooLow: "The panel proves less than this board should. Run: panelctl doctor",
+    raised: "The tool raised an error, so what it did is not known.",
+    tooManyCalls: "This reply has made more calls than the board can keep track of.",
+    tooSlow: "The change took too long to count as confirmed.",
+    unknownTool: "The board has no such tool.",
     // The page's
+    executionFailed: "The page refused the call, and changed nothing.",
+    outcomeUnknown: "The page's colours did not change as asked.",
     boardRestarted: "The board restarted.",
     boardUnplugged: "The board was unplugged.",
     endNotSeen: "Its end was lost on the serial port.",

@@ -31,7 +31,8 @@ export class Timeline {
     this.#scroller.follow(() => {
       for (const line of lines) this.#list.append(timelineLine(line, this.#gapBefore(line)));
       for (const [group, name] of Object.entries(GROUP_NAMES)) {
-        for (const old of [...this.#list.getElementsByClassName(group)].slice(0, -kept)) old.remove();
+        const listed = [...this.#list.getElementsByClassName(group)];
+        for (const old of listed.slice(0, -kept)) old.remove();
         const count = dropped[group];
         setText(byId(`dropped-${group}s`), count ? `Earlier ${name} dropped: ${count}.` : "");
       }
@@ -65,7 +66,8 @@ export class Timeline {
     const step = KEY_STEPS[event.key];
     if (!step) return;
     event.preventDefault();
-    const lines = [...this.#list.querySelectorAll("summary")].filter((line) => line.checkVisibility());
+    const summaries = [...this.#list.querySelectorAll("summary")];
+    const lines = summaries.filter((line) => line.checkVisibility());
     const from = lines.includes(event.target) ? lines.indexOf(event.target) : lines.length;
     lines[Math.min(Math.max(from + step, 0), lines.length - 1)]?.focus();
   }

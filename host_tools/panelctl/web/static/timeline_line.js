@@ -47,13 +47,17 @@ function labels({ kind, route, method }, content) {
 }
 
 function messageLabels(method, code, body) {
-  if (method === "toolCallSubmit") return [name(method), outcome(body, body.status, "not reported")];
-  if (method === "toolCallResult") return [name(method), outcome(body, body.state), detail(body.result)];
-  if (code !== 200) return [name(method), badge(printed(code), "bad"), detail(body.reason)];
+  return [name(method), ...gist(method, code, body)];
+}
+
+function gist(method, code, body) {
+  if (method === "toolCallSubmit") return [outcome(body, body.status, "not reported")];
+  if (method === "toolCallResult") return [outcome(body, body.state), detail(body.result)];
+  if (code !== 200) return [badge(printed(code), "bad"), detail(body.reason)];
   const asked = body.contents?.[0]?.text;
   const answered = body.requestMethod ?? body.operation;
   const said = body.text ?? body.delta ?? body.arguments ?? body.status;
-  return [name(method), detail(asked ?? answered ?? said)];
+  return [detail(asked ?? answered ?? said)];
 }
 
 /** Its `data-` attributes let the timeline draw it again, once the call's proof is known. */

@@ -21,15 +21,16 @@ export function turnLines(turn) {
 function partLine(part) {
   if (part.kind === "text") return element("p", "bubble reply", part.text);
   if (part.kind === "media") return note(`Attached: ${part.text}`);
-  const line = element("p", "tool", element("code", "", part.name), ...callBadges(part));
-  const sentence = part.status === "succeeded" ? proofNotice(part) : explain(part.reason, part.status);
+  const { name, status, reason } = part;
+  const line = element("p", "tool", element("code", "", name), ...callBadges(part));
+  const sentence = status === "succeeded" ? proofNotice(part) : explain(reason, status);
   if (sentence) line.append(element("span", "why muted", sentence));
   return line;
 }
 
 function ending({ phase, status, reason, parts }) {
   if (phase !== "ended") return [element("p", "progress muted", PHASE_NOTES[phase])];
-  if (status === "completed") return Object.keys(parts).length ? [] : [note("The reply was empty.")];
+  if (status === "completed") return Object.keys(parts).length ? [] : [note("An empty reply.")];
   if (status === "cancelled") return [note("Cancelled.")];
   return [element("p", "problem", `Failed. ${explain(reason)}`)];
 }
