@@ -63,6 +63,7 @@ def test_text_stays_text_and_either_endpoint_can_cancel(page, platform):
     expect(page.locator("main b, main img:not(#picture)")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_a_reason_is_told_in_a_sentence_and_stays_text(page, platform):
     class FailsAsAsked:
         async def respond(self, reply):
@@ -80,6 +81,7 @@ def test_a_reason_is_told_in_a_sentence_and_stays_text(page, platform):
             expect(ask(page, reason).locator(".problem").last).to_have_text(sentence)
 
 
+@pytest.mark.slow
 def test_the_model_is_named_and_so_is_a_claim_that_no_call_backs(page, platform):
     class Echoes:
         async def respond(self, reply):
@@ -116,6 +118,7 @@ def test_a_reload_after_many_stories_shows_every_turn_whole(page, platform):
     expect(page.get_by_text("dropped:")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_the_oldest_turns_go_whole_and_a_line_says_so(page, board):
     for number in range(1, TURNS_KEPT + 3):
         board.events.add({"event": "asked", "text": f"Question {number}"})
@@ -129,6 +132,7 @@ def test_the_oldest_turns_go_whole_and_a_line_says_so(page, board):
         page.reload()
 
 
+@pytest.mark.slow
 def test_a_long_question_is_sent_whole_or_refused_and_kept(page, platform):
     box = page.get_by_role("textbox")
     for endpoint, fits, too_long, limit in (
@@ -160,6 +164,7 @@ def test_after_back_the_chosen_endpoint_is_the_one_that_is_asked(page, platform)
     assert not platform.received("inputSend")
 
 
+@pytest.mark.slow
 def test_a_double_click_asks_once(page, platform):
     for count, (endpoint, name) in enumerate(
         [(ENDPOINTS[1], "Help"), (ENDPOINTS[0], "Button 1"), (ENDPOINTS[0], "Help")], 1
@@ -172,6 +177,7 @@ def test_a_double_click_asks_once(page, platform):
     expect(lines(page, "inputSend")).to_have_count(4)
 
 
+@pytest.mark.slow
 def test_a_second_question_waits_its_turn_in_the_box(page, platform):
     platform.policy.responder = EchoesForever()
     expect(ask(page, "One").locator(".reply")).to_have_text("One")

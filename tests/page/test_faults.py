@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from page import DARK, EchoesForever, ask, button, lines, looks, switch, wait_for_picture
 
 
+@pytest.mark.slow
 def test_a_cut_link_recovers(page):
     switch(page, "Network", "Down")
     expect(page.locator("#state")).to_have_text("Connecting")
@@ -21,6 +22,7 @@ def test_a_cut_link_recovers(page):
     expect(page.locator("#state")).to_have_text("Ready")
 
 
+@pytest.mark.slow
 def test_a_reply_that_is_cut_says_why_and_the_banner_hides_none_of_it(page, platform):
     platform.policy.responder = EchoesForever()
     log = ask(page, "A long question. " * 50)
@@ -33,6 +35,7 @@ def test_a_reply_that_is_cut_says_why_and_the_banner_hides_none_of_it(page, plat
     expect(log.locator(".problem")).to_be_in_viewport(ratio=0.99)
 
 
+@pytest.mark.slow
 def test_a_stuck_panel_is_not_reported_as_a_success(page):
     switch(page, "Panel", "Stuck")
     expect(page.locator("#blind-spots")).to_be_hidden()
@@ -78,12 +81,14 @@ def test_a_deaf_platform_is_not_shown_as_replying(page, platform):
     expect(log.locator(".turn p")).to_have_text([DARK, "Cancelled."])
 
 
+@pytest.mark.slow
 def test_a_slow_reply_is_not_shown_as_unacknowledged(page, platform):
     platform.script(lambda: ask(page, "Think hard."))
     expect(page.get_by_role("log").locator(".progress")).to_have_text("Replying…")
     expect(page.locator("#state")).to_have_text("Replying")
 
 
+@pytest.mark.slow
 def test_a_press_that_waits_for_the_link_is_shown_and_can_be_cancelled(page, platform):
     switch(page, "Network", "Refusing")
     expect(page.locator("#state")).to_have_text("Connecting")

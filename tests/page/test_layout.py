@@ -16,6 +16,7 @@ MOUSE_PIXELS = 32
 CARDS = ["Panel", "Ask", "Break something", "Exchange"]
 
 
+@pytest.mark.slow
 def test_it_fits_each_size_with_targets_to_match(page):
     expect(ask(page, "Dark " + "x" * 300).locator(".reply")).to_be_visible()
     for size, least in ((LAPTOP, MOUSE_PIXELS), (TABLET, MOUSE_PIXELS), (PHONE, FINGER_PIXELS)):
@@ -35,6 +36,7 @@ def test_it_fits_each_size_with_targets_to_match(page):
             assert page.evaluate("document.documentElement.scrollHeight") == LAPTOP["height"]
 
 
+@pytest.mark.slow
 def test_tab_goes_down_the_narrow_page(page):
     page.set_viewport_size(PHONE)
     cards, tops = [], []

@@ -126,7 +126,9 @@ class Turns:
                 status = event.get("status") or _ACTION_STATUSES.get(event["code"], "failed")
                 call = {"id": event.get("id", self._started_call), "name": event["name"]}
                 call |= {"kind": "call", "status": status, "reason": event.get("reason")}
-                if event["name"] in _PANEL_CALLS:
+                # A control does not say which property it set, so it may have been the theme.
+                is_doubtful = event["name"] == "control" and fault != PanelFault.NONE
+                if event["name"] in _PANEL_CALLS or is_doubtful:
                     call |= {"proof": event.get("proof", proof), "fault": fault}
                 parts[f"call {len(parts)}"] = call
 
