@@ -1,6 +1,5 @@
-"""Every board against its glass, which is modelled from how the kit is built."""
+"""The whole agent on each kit. test_drivers.py checks every pixel's place and colour."""
 
-import time
 from dataclasses import replace
 
 import pytest
@@ -15,38 +14,6 @@ from support import converse, each_board, eventually, open_reply
 
 pytestmark = pytest.mark.virtual
 
-HEADER, PAPER = (0x1F, 0x2B, 0x3D), (0x10, 0x14, 0x1C)  # of the dark theme; both lean to blue
-TOLERANCE = 8  # five bits a channel
-
-
-def is_near(colour, wanted):
-    return all(abs(a - b) <= TOLERANCE for a, b in zip(colour, wanted, strict=True))
-
-
-def shows_dark_theme_upright(glass, description):
-    """Checks the colour at every edge, and that the header's text is on its left."""
-    width, height = glass.size
-    if (width, height) != (description.panel.width, description.panel.height):
-        return False
-    header, paper = ((222, 236, 255), (0, 0, 0)) if description.i2c else (HEADER, PAPER)
-    if description.panel.round:
-        edges = {(width // 2, 1): header, (width // 2, height - 2): paper, (1, height // 2): paper}
-        start, end = glass.crop((80, 20, 96, 42)), glass.crop((144, 20, 160, 42))
-        # The line is centred, and starts with a filled dot.
-        leads_left = max(start.convert("L").histogram()[200:]) > max(
-            end.convert("L").histogram()[200:]
-        )
-    else:
-        edges = {
-            (0, 0): header,
-            (width - 1, 0): header,
-            (0, height - 1): paper,
-            (width - 1, height - 1): paper,
-        }
-        left, right = glass.crop((0, 0, width // 2, 12)), glass.crop((width // 2, 0, width, 12))
-        leads_left = len(left.getcolors()) > 1 and len(right.getcolors()) == 1
-    return leads_left and all(is_near(glass.getpixel(at), colour) for at, colour in edges.items())
-
 
 def go_dark(console):
     console.wait_until_ready()
@@ -54,21 +21,21 @@ def go_dark(console):
     return console.wait("theme")["status"]
 
 
+@pytest.mark.slow
 @each_board(*boards.names())
-def test_a_board_shows_true_colours_the_right_way_up_and_reports_the_truth(
-    board, platform, virtual, name
-):
-    description = boards.load(name)
+def test_a_board_shows_both_themes_and_reports_the_truth(board, platform, virtual, name):
+    proof = boards.load(name).proof
     status = board.status()
-    assert (status["proof"], status["panel_problem"]) == (description.proof, None)
-    assert go_dark(board) == "succeeded"
-    assert shows_dark_theme_upright(virtual.glass(), description)
-
+    assert (status["proof"], status["panel_problem"]) == (proof, None)
     reply = open_reply(board, platform)
-    virtual.set_fault("brownout")
+    assert reply.execute("dark")["status"] == "succeeded"
+    assert picture.theme_of(virtual.glass()) == "dark"
+
+    if proof != "none":
+        virtual.set_fault("brownout")
     assert reply.execute("light")["status"] == "succeeded"
     assert picture.theme_of(virtual.glass()) == "light"
-    for fault in ("stuck", "unplugged") if description.proof == "pixels" else ("unplugged",):
+    for fault in {"pixels": ("stuck", "unplugged"), "registers": ("unplugged",), "none": ()}[proof]:
         virtual.set_fault(fault)
         for theme in ("dark", "light"):  # the panel holds the second already
             assert reply.execute(theme)["status"] != "succeeded"
@@ -78,48 +45,18 @@ def test_a_board_shows_true_colours_the_right_way_up_and_reports_the_truth(
     assert virtual.panel.complaints == []
 
 
-@pytest.mark.parametrize(
-    ("base", "mistake"),
-    [
-        ("cyd", '[panel]\ncolor_order = "rgb"'),
-        ("cyd", "[panel]\ninvert = true"),
-        ("cyd", "[panel]\nmirror_x = true"),
-        ("cyd", "[panel]\nmirror_y = true"),
-        ("cyd", "[panel]\nbacklight = 22"),
-        ("cyd", "[spi]\ndc = 4"),
-        ("t-display", "[panel]\noffset = [40, 52]"),
-        ("m5-stickc-plus2", "[hold]\nhigh = []"),
-        ("s3-box-3", "[panel]\nreset_active_high = false"),
-        ("waveshare-s3-lcd-128", "[panel]\nmirror_x = false"),
-        ("devkit-sh1106", "[panel]\noffset = [0, 0]\nmirror_x = false"),
-    ],
-)
-def test_a_wrong_board_file_gives_a_wrong_picture(tmp_path, base, mistake):
-    path = tmp_path / "wrong.toml"
-    path.write_text(f'extends = "{base}"\n{mistake}\n')
-    with virtual_rig(str(path)) as rig:
-        go_dark(rig.console)
-        assert not shows_dark_theme_upright(rig.virtual.glass(), boards.load(base))
+@pytest.mark.slow
+@pytest.mark.virtual(speed=10)
+@each_board("cyd", "t-display")
+def test_an_idle_board_checks_its_panel_without_rebuilding_the_bus(board, virtual, name):
+    def wait_for_checks(count):
+        goal = virtual.panel.controller.status_reads + count
+        eventually(lambda: virtual.panel.controller.status_reads >= goal, timeout=60)
 
-
-@pytest.mark.parametrize(
-    ("name", "differences", "proof"),
-    [
-        ("t-display", {"read_dummy_bits": 16}, "pixels"),
-        ("t-display", {"read_dummy_bits": 9, "reads_blue_first": True}, "pixels"),
-        ("t-display", {"read_dummy_bits": 17, "reads_only_in_18_bits": True}, "pixels"),
-        ("t-display", {"read_dummy_bits": 3}, "registers"),
-        ("t-display", {"readable": False}, "none"),
-        ("cyd", {"readable": False}, "none"),
-        ("m5-core", {"ips": False}, "pixels"),
-        ("devkit-sh1106", {"readable": False}, "ack"),
-    ],
-)
-def test_the_self_test_finds_the_best_proof_of_a_panel_that_differs(name, differences, proof):
-    with virtual_rig(name, kit=replace(KITS[name], **differences), accept_proof=proof) as rig:
-        assert go_dark(rig.console) == "succeeded"
-        assert rig.console.status()["proof"] == proof
-        assert shows_dark_theme_upright(rig.virtual.glass(), boards.load(name))
+    wait_for_checks(2)
+    builds = virtual.panel.bus_builds
+    wait_for_checks(13)  # over a minute, so the clock is drawn too
+    assert virtual.panel.bus_builds == builds
 
 
 @pytest.mark.virtual(
@@ -158,28 +95,29 @@ def test_a_controller_that_resets_while_idle_is_revived(board, virtual):
 def test_a_panel_that_is_plugged_in_again_catches_up(board, virtual):
     virtual.set_fault("unplugged")
     assert converse(board, "Go dark")["tool"]["status"] == "unknown"
-    time.sleep(0.2)
-    stale = virtual.glass()
+    written = virtual.panel.controller.rows_written
+    written.clear()
     virtual.set_fault("none")
-    eventually(lambda: ImageChops.difference(stale, virtual.glass()).getbbox())
+    eventually(lambda: len(written) == virtual.panel.size[1])
     assert picture.theme_of(virtual.glass()) == board.status()["theme"] == "light"
 
 
-@each_board("cyd", "m5-cardputer", "devkit-sh1106")
+@pytest.mark.slow
+@each_board("cyd", "cyd-35", "m5-cardputer", "devkit-sh1106")
 def test_a_screenshot_equals_the_glass(board, virtual, name):
     converse(board, "请切换到深色主题")
     shot, glass = picture.screenshot(board), virtual.glass()
-    if boards.load(name).i2c:
+    if boards.load(name).panel.monochrome:
         shot, glass = (image.convert("1", dither=Image.Dither.NONE) for image in (shot, glass))
     assert ImageChops.difference(shot, glass).getbbox() is None
 
 
-@each_board("t-display")
+@each_board("t-display", "lichuang-s3")
 def test_the_panel_works_after_a_soft_reset(board, virtual, name):
     with board.released(), Repl(board.port) as repl:
         repl.start("import main")
     assert go_dark(board) == "succeeded"
-    assert shows_dark_theme_upright(virtual.glass(), boards.load(name))
+    assert picture.theme_of(virtual.glass()) == "dark"
 
 
 @pytest.mark.parametrize("fault", ["stuck", "unplugged"])
@@ -191,10 +129,10 @@ def test_a_panel_that_breaks_is_no_success_after_a_restart_either(board, virtual
 
 
 def test_an_oled_that_is_plugged_in_after_boot_is_set_up():
-    with virtual_rig(
-        "devkit-ssd1306", accept_proof="none", files={"boot.py": b"import time; time.sleep(1)"}
-    ) as rig:
+    waits_for_a_key = {"boot.py": b"import sys; sys.stdin.read(1)"}
+    with virtual_rig("devkit-ssd1306", accept_proof="none", files=waits_for_a_key) as rig:
         rig.virtual.set_fault("unplugged")
+        rig.console.send("")
         assert "No display answers" in rig.console.wait("problem")["message"]
         rig.virtual.set_fault("none")
         assert go_dark(rig.console) == "succeeded"

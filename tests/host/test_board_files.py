@@ -4,8 +4,9 @@ import re
 import pytest
 
 from panelctl import paths
-from panelctl.device import boards, glyphs
+from panelctl.device import boards, drivers, glyphs
 from panelctl.errors import PanelError
+from panelctl.virtual.kits import KITS
 from support import ROOT, panelctl
 
 
@@ -19,9 +20,9 @@ def extend(tmp_path):
     return extend
 
 
-def test_boards_lists_thirteen():
+def test_boards_lists_them_all():
     listed = {row["name"]: row for row in json.loads(panelctl("boards", "--json").stdout)}
-    assert len(listed) == 13
+    assert len(listed) == 35
     assert {key: listed["t-display"][key] for key in ("width", "height", "proof")} == {
         "width": 240,
         "height": 135,
@@ -40,7 +41,58 @@ def test_the_table_in_the_docs_agrees_with_the_file(name):
         f"{board.firmware} |",
     ]
     assert [fact for fact in facts + board.unconfirmed if fact not in row] == []
-    assert board.sources
+    assert len(board.sources) >= 2
+    assert name in KITS
+
+
+@pytest.mark.parametrize(
+    ("words", "names"),
+    [
+        ("ESP32-2432S028R", ["cyd", "cyd-st7789"]),
+        ("esp32_2424s012", ["c3-round-128"]),
+        ("S3 round touch", ["m5-dial"]),
+        ("oled 128×32", ["devkit-ssd1306-128x32", "lolin-s2-pico"]),
+        ("320x480 devkit", ["devkit-ili9488"]),
+        ("实战派", ["lichuang-s3"]),
+        ("T-Display-S3", []),
+    ],
+)
+def test_a_board_is_found_by_what_its_owner_knows(words, names):
+    assert [board.name for board in boards.search(words)] == names
+
+
+def test_boards_says_how_to_install_a_match_and_what_to_do_without_one():
+    assert "panelctl flash --board m5-dial" in panelctl("boards", "m5stack", "dial").stdout
+    missing = panelctl("boards", "e-paper")
+    assert missing.returncode == 1
+    assert "a board file of your own" in missing.stderr
+
+
+def test_every_example_in_the_docs_loads(tmp_path):
+    examples = re.findall(r"```toml\n(.*?)```", (ROOT / "docs" / "boards.md").read_text(), re.S)
+    assert len(examples) == 3
+    for example in examples:
+        (tmp_path / "mine.toml").write_text(example)
+        assert boards.load(str(tmp_path / "mine.toml")).name == "mine"
+
+
+def test_a_file_without_a_panel_needs_no_driver(extend):
+    board = extend("m5-core2", 'panel = "none"')
+    settings = board.for_firmware()
+    assert [key for key, value in settings.items() if value] == ["name", "hold"]
+    assert (board.proof, drivers.needed(settings)) == ("none", set())
+
+
+def test_each_driver_is_installed_somewhere_and_cyd_gets_only_its_own():
+    needs = {name: drivers.needed(boards.load(name).for_firmware()) for name in boards.names()}
+    modules = {path.stem for path in (paths.FIRMWARE / "rhinopanel" / "drivers").glob("[a-z]*.py")}
+    assert set().union(*needs.values()) == modules
+    assert needs["cyd"] == {"spi", "tft", "backlight", "touch", "xpt2046", "screenshot"}
+
+
+def test_a_file_from_before_touch_keeps_the_pins_that_touch_would_take(extend):
+    board = extend("cyd", "buttons = [0, 39]\n[panel]\nbacklight = 32")
+    assert (board.buttons, board.panel.backlight, board.touch) == ([0, 39], 32, None)
 
 
 def test_an_own_file_changes_only_what_it_names(extend):
@@ -89,6 +141,25 @@ def test_a_file_as_people_save_or_type_it_gives_the_same(tmp_path):
         ("cyd", '[panel]\ncontroller = "ili9486"', "ili9341"),
         ("cyd", '[panel]\nsetup = "C0 1"', "hexadecimal"),
         ("t-display", '[spi]\nread = "miso"', "needs a miso pin"),
+        ("cyd", "[touch]\ncs = 15", "pin 15 is used twice"),
+        ("cyd", "[touch]\nsck = 14", "to share the panel's bus, leave out"),
+        ("cyd", '[touch]\nsck = "none"', "give all of sck, mosi and miso"),
+        ("cyd", '[touch]\nirq = "none"', "needs the pins cs and irq"),
+        ("cyd", '[touch]\ncontroller = "cst816"', "needs an [i2c] table"),
+        ("cyd", '[touch]\ncontroller = "gt911"', "xpt2046"),
+        ("t-display", '[touch]\ncontroller = "xpt2046"\ncs = 32\nirq = 36', "needs miso"),
+        ("t-display", '[spi]\ncs = "none"', 'needs read = "none"'),
+        ("t-display", 'spi = "none"', "needs an [spi] table"),
+        ("t-display", 'panel = "none"\n[i2c]\nsda = 21\nscl = 22', "no use without a [panel]"),
+        ("devkit-ssd1306", "[panel]\nheight = 36", "a multiple of 8"),
+        ("lolin-s2-pico", "[panel]\nreset = 46", "input only"),
+        ("c3-oled-042", "[i2c]\nsda = 18", "belongs to USB"),
+        ("m5-core2", "[power.dimmer]\nbrightest = 0x80", "bits outside its mask 0x7F"),
+        ("m5-core2", "[power.dimmer]\nbrightest = 0x40", "dimmest is above brightest"),
+        ("m5-core2", '[power]\nlight = "none"', "needs power.light"),
+        ("m5-core2", "[power]\nwrites = [{address = 0x34, reg = 1, value = 1}]", "mask is missing"),
+        ("m5-core2", "[panel]\nbacklight = 32", "Remove one of the two"),
+        ("ESP32-3248S035", "", "Did you mean cyd-35?"),
         ("cid", "", "Did you mean cyd?"),
         ("mine.toml", "", "extends itself"),
     ],

@@ -13,8 +13,7 @@ from .transcript import Transcript
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
-    from ..drivers.oled import Oled
-    from ..drivers.tft import Tft
+    from ..drivers.ports import Panel
     from ..wire.slot import Slot
     from .glyphs import Glyphs
 
@@ -40,7 +39,7 @@ _CHECK_EVERY_MS = const(5_000)
 
 class Screen:
     def __init__(
-        self, panel: Tft | Oled, glyphs: Glyphs, layout: Layout, themes: dict, theme: str
+        self, panel: Panel, glyphs: Glyphs, layout: Layout, themes: dict, theme: str
     ) -> None:
         self.panel = panel
         self.proof = panel.proof
@@ -63,6 +62,7 @@ class Screen:
 
     def set_brightness(self, percent: int) -> None:
         self.brightness = percent
+        self.panel.set_brightness(percent)
 
     def show_state(self, text: str) -> None:
         slot.fill(self._header, text)
@@ -113,6 +113,7 @@ class Screen:
         return UNKNOWN if self.panel.written else FAILED
 
     def _check_panel(self) -> None:
+        self.panel.rest()
         was_reset = self.panel.was_reset()
         if was_reset or self._in_doubt:
             self._in_doubt = not self._repaint(was_reset)
@@ -133,6 +134,7 @@ class Screen:
         self._changed = True
 
     def _draw(self) -> None:
+        self.panel.hurry()
         if self._text_changed:
             self._transcript.lay_out()
         self._changed = self._text_changed = False

@@ -1,1 +1,1 @@
-"""Buses, panel controllers and touch chips. A board has only its own installed."""
+"""Buses, panel controllers, backlights and touch chips. A board gets only those that it has."""

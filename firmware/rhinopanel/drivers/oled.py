@@ -1,123 +1,175 @@
-"""One driver for the I2C monochrome controllers. startup/oled.py tells it what differs."""
+"""One driver for the monochrome controllers. startup/oled.py tells it what differs."""
 
 from time import sleep_ms
 
-from framebuf import MONO_VLSB, FrameBuffer
+from framebuf import MONO_VLSB, RGB565, FrameBuffer
 from micropython import const
+
+from ..paging import rarely
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
-    from machine import I2C, Pin
+    from machine import Pin
 
-    from ..display.row import Row
+    from .ports import OledBus, Row
 
-_COMMANDS = const(0x00)  # the first byte of a transfer says what the rest is
-_DATA = const(0x40)
+# The two kinds of transfer, by their first byte on I2C.
+COMMANDS = const(0x00)
+DATA = const(0x40)
+
 _SET_LOW_COLUMN = const(0x00)
 _SET_HIGH_COLUMN = const(0x10)
+_SET_CONTRAST = const(0x81)
+_DISPLAY_OFF = const(0xAE)
+_DISPLAY_ON = const(0xAF)
 _SET_PAGE = const(0xB0)
 _STATUS_DISPLAY_OFF = const(0x40)
+_FULL_CONTRAST = const(255)
 _RESET_MS = const(10)
+_ALL_PAGES = const(-1)
 
 
 class Oled:
-    """Keeps the whole frame, which is 1 KB, and sends the pages that change.
+    """A Panel. It keeps the whole frame, 1 KB at most, and sends the pages that change.
 
     Each transfer lies ready in one buffer, because `writevto` allocates on an ESP32.
     """
 
-    def __init__(self, bus: I2C, address: int, panel: dict, reset: Pin | None) -> None:
+    monochrome = True
+    strip_lines = 1
+
+    def __init__(
+        self, bus: OledBus, panel: dict, script: bytes, strip: memoryview, reset: Pin | None
+    ) -> None:
+        self.bus = bus
         self.width = panel["width"]
         self.height = panel["height"]
         self.proof = "none"
         self.written = False
-        self.script = b""
         self._lost = True  # not set up, or it has missed a transfer and may have lost power
-        self.bus = bus
-        self._address = address
         self._reset = reset
-        self._reset_level = int(panel["reset_active_high"])
+        self._reset_level = panel["reset_active_high"]
         self._first_column = panel["offset"][0]
-        stride = 1 + self.width
-        pixels = memoryview(bytearray((bytes([_DATA]) + bytes(self.width)) * (self.height // 8)))
-        self._frame = FrameBuffer(pixels[1:], self.width, self.height, MONO_VLSB, stride)
+        self._ceiling = panel["brightness"]
+        self._percent = 0
+        header = bytearray(bus.header_size)
+        stride = len(header) + self.width
+        pixels = memoryview(bytearray(stride * self.height // 8))
+        self._frame = FrameBuffer(pixels[len(header) :], self.width, self.height, MONO_VLSB, stride)
         self._pages = [pixels[at : at + stride] for at in range(0, len(pixels), stride)]
-        self._changed_pages = -1  # a bit each; at first, all
-        self._page_address = bytearray([_COMMANDS, 0, 0, 0])
-        self._column_address = memoryview(self._page_address)[:3]
-        self._witness = bytearray([_DATA, 0x5A])
-        self._byte = bytearray(1)
+        self._changed_pages = _ALL_PAGES  # a bit each
+        self._strip = FrameBuffer(strip, self.width, 1, RGB565)
+        self._script = header + script
+        self._commands = header + bytes(3)
+        self._witness = header + b"\x5a"
+        self._status = bytearray(1)
         self._answer = bytearray(3)
 
+    @rarely
     def restart(self) -> None:
         if self._reset:
             self._reset(self._reset_level)
             sleep_ms(_RESET_MS)
             self._reset(not self._reset_level)
             sleep_ms(_RESET_MS)
-        self.command(self.script)
+        self.configure()
+
+    def configure(self) -> None:
+        self._send(COMMANDS, self._script)
+        self._changed_pages = _ALL_PAGES
+        self._send_brightness()
         self._lost = False
 
-    def command(self, commands: bytes) -> None:
-        self._send(bytes([_COMMANDS]) + commands)
+    def set_brightness(self, percent: int) -> None:
+        try:
+            self._set_brightness(percent)
+        except OSError:
+            pass  # `was_reset` now says so, and the restart sends this brightness
+
+    def hurry(self) -> None:
+        """Its bus has one speed."""
+
+    def rest(self) -> None:
+        """Its bus has one speed."""
 
     def draw(self, row: Row) -> None:
-        row.paint(self._frame, row.top)
-        for page in range(row.top // 8, (row.top + row.height + 7) // 8):
-            self._changed_pages |= 1 << page
+        for line in range(row.height):
+            if row.pen or not line:
+                row.paint(self._strip, -line)
+            self._frame.blit(self._strip, 0, row.top + line)
+            self._changed_pages |= 1 << (row.top + line) // 8
 
     def flush(self) -> None:
         for page in range(len(self._pages)):
             if self._changed_pages >> page & 1:
                 self._aim(page, self._first_column)
-                self._send(self._page_address)
                 self.written = True
-                self._send(self._pages[page])
+                self._send(DATA, self._pages[page])
         self._changed_pages = 0
 
     def verify(self) -> bool:
-        """Call it straight after a whole frame. A missing ACK has raised OSError by now."""
+        """A missing ACK has raised OSError by now."""
         if self.proof == "pixels" and not self.holds_frame():
             return False
         return not self.was_reset()
 
     def was_reset(self) -> bool:
         has_status = self.proof == "pixels" or self.proof == "registers"
-        return self._lost or (has_status and self.is_off())
+        return self._lost or (has_status and self.is_off() != (not self._percent))
 
     def is_off(self) -> bool:
-        self._read(_COMMANDS, self._byte)
-        return self._byte[0] & _STATUS_DISPLAY_OFF != 0
+        self._read(COMMANDS, self._status)
+        return self._status[0] & _STATUS_DISPLAY_OFF != 0
 
     def holds_frame(self) -> bool:
         """A frame is all zeros or ones at its edge, as a dead line is. So a witness goes into
         the next column, which is off the glass, and differs from the last one read there."""
-        self._send(self._witness)
-        self._aim(0, self._first_column + self.width - 1)
-        self._send(self._column_address)
-        self._read(_DATA, self._answer)  # a dummy byte, the frame's last, the witness
-        if self._answer[1] != self._pages[-1][-1] or self._answer[2] != self._witness[1]:
+        last_page = len(self._pages) - 1
+        self._aim(last_page, self._first_column + self.width)
+        self._send(DATA, self._witness)
+        self._aim(last_page, self._first_column + self.width - 1)
+        self._read(DATA, self._answer)  # a dummy byte, the frame's last, the witness
+        if self._answer[1] != self._pages[-1][-1] or self._answer[2] != self._witness[-1]:
             return False
-        self._witness[1] ^= 0xFF
+        self._witness[-1] ^= 0xFF
         return True
 
+    @rarely
     def read_page(self, page: int, answer: bytearray) -> None:
         """The first byte of the answer is a dummy."""
         self._aim(page, self._first_column)
-        self._send(self._page_address)
-        self._read(_DATA, answer)
+        self._read(DATA, answer)
+
+    def _set_brightness(self, percent: int) -> None:
+        was_dark = not self._percent
+        self._percent = percent
+        if was_dark and percent:  # a dark panel's status cannot tell of a reset
+            self.configure()
+            self.flush()
+        else:
+            self._send_brightness()
+
+    def _send_brightness(self) -> None:
+        contrast = _FULL_CONTRAST * self._ceiling * self._percent // 10_000
+        self._command(_SET_CONTRAST, contrast, _DISPLAY_ON if self._percent else _DISPLAY_OFF)
 
     def _aim(self, page: int, column: int) -> None:
-        self._page_address[1] = _SET_LOW_COLUMN | column & 15
-        self._page_address[2] = _SET_HIGH_COLUMN | column >> 4
-        self._page_address[3] = _SET_PAGE | page
+        self._command(
+            _SET_LOW_COLUMN | column & 15, _SET_HIGH_COLUMN | column >> 4, _SET_PAGE | page
+        )
 
-    def _send(self, transfer: bytes | bytearray | memoryview) -> None:
+    def _command(self, first: int, second: int, third: int) -> None:
+        self._commands[-3] = first
+        self._commands[-2] = second
+        self._commands[-1] = third
+        self._send(COMMANDS, self._commands)
+
+    def _send(self, kind: int, transfer: bytearray | memoryview) -> None:
         was_lost, self._lost = self._lost, True
-        self.bus.writeto(self._address, transfer)
+        self.bus.send(kind, transfer)
         self._lost = was_lost
 
-    def _read(self, control: int, answer: bytearray) -> None:
-        self._byte[0] = control
-        self._send(self._byte)
-        self.bus.readfrom_into(self._address, answer)
+    def _read(self, kind: int, answer: bytearray) -> None:
+        was_lost, self._lost = self._lost, True
+        self.bus.read(kind, answer)
+        self._lost = was_lost

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from ..display.foreign import ForeignScreen
     from ..display.screen import Screen
     from .oled import Oled
+    from .ports import Panel
     from .tft import Tft
 
 _WHITE = const(0xFFFF)
@@ -31,10 +32,10 @@ def _guarded(lines: Iterator[None], console: Console) -> Iterator[None]:
         console.error("the panel stopped answering: %s" % error)
 
 
-def _print_lines(panel: Tft | Oled, console: Console) -> Iterator[None]:
+def _print_lines(panel: Panel, console: Console) -> Iterator[None]:
     """Each line is a list of runs: a count, then a colour in RGB565."""
     console.event("screenshot").put("width", panel.width).put("height", panel.height).send()
-    lines = _oled_lines(panel) if hasattr(panel, "read_page") else _tft_lines(panel)  # type: ignore[arg-type]
+    lines = _oled_lines(panel) if panel.monochrome else _tft_lines(panel)  # type: ignore[arg-type]
     for y, line in enumerate(lines):
         runs: list[int] = []
         for colour in line:
@@ -49,9 +50,8 @@ def _print_lines(panel: Tft | Oled, console: Console) -> Iterator[None]:
 def _tft_lines(tft: Tft) -> Iterator[Iterator[int]]:
     answer = bytearray((3 * tft.width + 7) & ~3)  # with the dummy bits, in whole words
     for y in range(tft.height):
-        tft.bus.slow_down()
+        tft.rest()
         tft.read_line(0, y, answer)
-        tft.bus.speed_up()
         yield (_swap_bytes(tft.decode(answer, x)) for x in range(tft.width))
 
 

@@ -1,40 +1,49 @@
-"""The four-wire SPI bus of a TFT controller, and the two ways to read from it."""
+"""The four-wire SPI bus of a panel, which is written fast and read slowly.
 
-from machine import SPI, Pin, SoftSPI
+At each change of speed the ESP32 port frees the bus and builds it again, and does not check that
+it got the memory. So the bus keeps its speed until the other is needed.
+"""
+
 from micropython import const
 
-_READ_HZ = const(4_000_000)  # every controller is slower to read than to write
-_SHARED_READ_HZ = const(500_000)
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from machine import SPI, Pin, SoftSPI
 
 
 class Bus:
-    """A panel with a data-out wire, on MISO."""
+    """A panel that answers on a wire of its own, MISO, or not at all."""
 
-    def __init__(self, wiring: dict) -> None:
-        self._select = Pin(wiring["cs"], Pin.OUT, value=1)
-        self._is_data = Pin(wiring["dc"], Pin.OUT, value=1)
-        self._command = bytearray(1)
-        self._write_hz = wiring["hz"]
-        miso = wiring["miso"]
-        self._hardware = SPI(
-            wiring["id"],
-            baudrate=self._write_hz,
-            sck=Pin(wiring["sck"]),
-            mosi=Pin(wiring["mosi"]),
-            miso=None if miso is None else Pin(miso),  # left out, it would claim a default pin
-        )
-        # The SPI object outlives a soft reset, and only this makes it claim its pins again.
-        self._hardware.deinit()
-        self._hardware.init()
-        self.spi: SPI | SoftSPI = self._hardware
+    def __init__(
+        self, spi: SPI, select: Callable[[int], object], is_data: Pin, speeds: tuple[int, int]
+    ) -> None:
+        """`speeds` are in Hz, for writing and for reading."""
+        self.spi: SPI | SoftSPI = spi
+        self.is_slow: bool | None = False
+        self._select = select
+        self._is_data = is_data
+        self._speeds = speeds
+        self._byte = bytearray(1)
+
+    def set_slow(self, is_slow: bool) -> None:
+        """Only a slow bus can `read`."""
+        if is_slow != self.is_slow:
+            self.is_slow = None  # if this fails, the next call tries again
+            self.spi.init(baudrate=self._speeds[is_slow])
+            self.is_slow = is_slow
 
     def begin(self, command: int) -> None:
         """Sends a command. What `spi` sends until `end` is its data."""
-        self._command[0] = command
         self._select(0)
         self._is_data(0)
-        self.spi.write(self._command)
+        self.put(command)
         self._is_data(1)
+
+    def put(self, byte: int) -> None:
+        self._byte[0] = byte
+        self.spi.write(self._byte)
 
     def end(self) -> None:
         self._select(1)
@@ -45,45 +54,7 @@ class Bus:
             self.spi.write(data)
         self.end()
 
-    def slow_down(self) -> None:
-        """Makes `read` possible, until `speed_up`."""
-        self._hardware.init(baudrate=_READ_HZ)
-
-    def speed_up(self) -> None:
-        self.spi = self._hardware
-        self._hardware.init(baudrate=self._write_hz)
-
     def read(self, command: int, answer: bytearray) -> None:
         self.begin(command)
         self.spi.readinto(answer)
         self.end()
-
-
-class SharedBus(Bus):
-    """A panel that answers on the wire it listens on, SDA.
-
-    Hardware SPI cannot let go of its output, so reads are clocked in software. Mode 3 leaves
-    the clock high after the command, and the panel starts to drive at the next falling edge:
-    that is the time to turn the pin round.
-    """
-
-    def __init__(self, wiring: dict) -> None:
-        self._data = Pin(wiring["mosi"])
-        clock = Pin(wiring["sck"])
-        self._software = SoftSPI(
-            _SHARED_READ_HZ, polarity=1, phase=1, sck=clock, mosi=self._data, miso=self._data
-        )
-        super().__init__(wiring)
-
-    def slow_down(self) -> None:
-        self._hardware.deinit()
-        self._software.init()
-        self._data.init(Pin.OUT)
-        self.spi = self._software
-
-    def read(self, command: int, answer: bytearray) -> None:
-        self.begin(command)
-        self._data.init(Pin.IN)
-        self.spi.readinto(answer)
-        self.end()
-        self._data.init(Pin.OUT)

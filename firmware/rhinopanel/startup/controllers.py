@@ -1,4 +1,4 @@
-"""What differs from one panel controller to the next. Only the board's own entry is kept.
+"""What differs from one panel controller to the next.
 
 `setup` is the maker's block, in hexadecimal: each command, then its data.
 `identity` matches the start of the answer to RDDID.
@@ -20,6 +20,16 @@ _ST7735 = (
     "B1 012C2D, B2 012C2D, B3 012C2D012C2D, B4 07, C0 A20284, C1 C5, C2 0A00, C3 8A2A, C4 8AEE,"
     "C5 0E"
 )
+_GC9107 = (
+    "FE, EF, B0 C0, B2 2F, B3 03, B6 19, B7 01, AC CB, AB 0E, B4 04, A8 19, B8 08, E8 24, E9 48,"
+    "EA 22, C6 30, C7 18, F0 012B233CB712176000060C17121F, F1 052E2D44D61517A0020D0D1A181F"
+)
+# F0 unlocks the maker's commands, and locks them again.
+_ST7796 = (
+    "F0 C3, F0 96, B4 01, B6 80023B, E8 408A00002919A533, C1 06, C2 A7, C5 18,"
+    "E0 F0090B0604152F54423C1714181B, E1 E0090B0604032B43423B1614171B, F0 3C, F0 69"
+)
+_ILI9488 = "C0 1715, C1 41, C5 001280, B1 A0, B4 02, B6 02023B, B7 C6, F7 A9512C82"
 
 TFT: dict[str, dict] = {
     # An ILI9341's identity is usually all zeros.
@@ -28,13 +38,17 @@ TFT: dict[str, dict] = {
     "ili9342c": {"setup": "C8 FF9342", "identity": (b"\xe3",)},
     # Command C0 would flip the axes, colour order and inversion, so it stays at its default.
     "st7789": {"setup": "", "identity": (b"\x85", b"\x81"), "reports_inversion": True},
-    "st7735": {"setup": _ST7735, "identity": (b"\x7c",), "reports_inversion": True},
-    # Its datasheet lists neither a software reset nor a pixel read.
+    "st7735": {"setup": _ST7735, "identity": (b"\x7c", b"\x83\x76"), "reports_inversion": True},
+    # These two have no identity that is known to be of use.
+    "st7796": {"setup": _ST7796, "identity": ()},
+    "ili9488": {"setup": _ILI9488, "identity": (), "needs_18_bits": True},
+    # These two are given neither a software reset nor a pixel read.
     "gc9a01": {"setup": _GC9A01, "identity": (b"\0\x9a\x01",), "basic_commands": True},
+    "gc9107": {"setup": _GC9107, "identity": (b"\0\x91\x07",), "basic_commands": True},
 }
 
 # Both are driven a page at a time, the only mode that an SH1106 has.
 OLED: dict[str, dict] = {
-    "ssd1306": {"setup": "AE D580 A83F D300 40 8D14 2002 DA12 81CF D9F1 DB30 A4"},
-    "sh1106": {"setup": "AE A83F D300 40 AD8B DA12 817F A4", "reads_pixels": True},
+    "ssd1306": {"setup": "D580 D300 40 8D14 2002 D9F1 DB30 A4"},
+    "sh1106": {"setup": "D300 40 AD8B A4", "reads_pixels": True},
 }

@@ -1,55 +1,88 @@
 """Brings an OLED up, and finds out what can be read back."""
 
 from binascii import unhexlify
-from time import sleep_ms
 
-from machine import I2C, Pin
+from machine import Pin
 from micropython import const
 
-from ..drivers.oled import Oled
 from .controllers import OLED
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-_DISPLAY_OFF = b"\xae"
-_DISPLAY_ON = b"\xaf"
+    from machine import I2C
+
+    from ..drivers.oled import Oled
+    from ..drivers.ports import OledBus
+    from .spi import Lines
+
 _MIRROR_X = const(0xA0)
-_MIRROR_Y = const(0xC0)
 _INVERT = const(0xA6)
-_POWER_UP_MS = const(20)
+_SET_LAST_ROW = const(0xA8)
+_MIRROR_Y = const(0xC0)
+_SET_ROW_WIRING = const(0xDA)
+_IN_SEQUENCE = const(0x02)  # as on glass that is wide and low
+_ODD_AND_EVEN = const(0x12)
 
 
-def build(board: dict) -> tuple[Oled, str | None]:
-    """The running panel, and what is wrong with it, if anything."""
-    panel, wiring = board["panel"], board["i2c"]
-    controller = OLED[panel["controller"]]
-    sleep_ms(_POWER_UP_MS)  # a held pin may just have switched the panel's supply on
-    bus = I2C(0, scl=Pin(wiring["scl"]), sda=Pin(wiring["sda"]), freq=wiring["hz"])
+def build(board: dict, i2c: I2C, lines: Lines | None, strip: memoryview) -> tuple[Oled, str | None]:
+    """The panel, and what is wrong with it, if anything."""
+    from ..drivers.oled import Oled
+
+    panel = board["panel"]
+    bus: OledBus
+    if lines:
+        from ..drivers.oled_spi import SpiOledBus
+
+        bus = SpiOledBus(*lines)
+    else:
+        from ..drivers.oled_i2c import I2cOledBus
+
+        bus = I2cOledBus(i2c, board["i2c"]["address"])
+    if panel["backlight"] is not None:  # it has none, so this pin can only be its supply
+        Pin(panel["backlight"], Pin.OUT, value=1)
     reset = None if panel["reset"] is None else Pin(panel["reset"], Pin.OUT)
-    oled = Oled(bus, wiring["address"], panel, reset)
-    setup = (controller["setup"] + panel["setup"]).replace(" ", "").replace(",", "")
-    view = (
+    oled = Oled(bus, panel, _script(panel), strip, reset)
+    try:
+        oled.restart()
+        oled.flush()
+    except OSError:
+        address = board["i2c"]["address"]
+        return oled, "No display answers at I2C address %02X. Check its wiring." % address
+    if not lines:
+        oled.proof = _find_proof(oled, OLED[panel["controller"]])
+    return oled, None
+
+
+def _script(panel: dict) -> bytes:
+    glass = (
+        _SET_LAST_ROW,
+        panel["height"] - 1,
+        _SET_ROW_WIRING,
+        _IN_SEQUENCE if panel["width"] >= 4 * panel["height"] else _ODD_AND_EVEN,
         _MIRROR_X | panel["mirror_x"],
         _MIRROR_Y | panel["mirror_y"] << 3,
         _INVERT | panel["invert"],
     )
-    oled.script = unhexlify(setup) + bytes(view) + _DISPLAY_ON
-    try:
-        oled.restart()
-        oled.command(_DISPLAY_OFF)  # its memory is random until the first frame
-    except OSError:
-        return oled, "No display answers at I2C address %02X. Check its wiring." % wiring["address"]
+    return _decode(OLED[panel["controller"]]["setup"]) + bytes(glass) + _decode(panel["setup"])
 
-    oled.proof = "ack"
-    off_when_told = _passes(oled.is_off)
-    oled.flush()
+
+def _decode(commands: str) -> bytes:
+    return unhexlify(commands.replace(" ", "").replace(",", ""))
+
+
+def _find_proof(oled: Oled, controller: dict) -> str:
+    """The frame is still black, so turning it on shows nothing."""
+    oled.set_brightness(1)
+    has_status = _passes(lambda: not oled.is_off())
     readable = controller.get("reads_pixels") and _passes(oled.holds_frame)
-    oled.command(_DISPLAY_ON)
-    if off_when_told and _passes(lambda: not oled.is_off()):
-        oled.proof = "pixels" if readable else "registers"
-    return oled, None
+    oled.set_brightness(0)
+    has_status = has_status and _passes(oled.is_off)
+    oled.configure()  # a read that failed counted as a lost transfer
+    if not has_status:
+        return "ack"
+    return "pixels" if readable else "registers"
 
 
 def _passes(check: Callable[[], bool]) -> bool:

@@ -5,9 +5,13 @@ from binascii import unhexlify
 from machine import Pin
 from micropython import const
 
-from ..drivers.spi import Bus, SharedBus
-from ..drivers.tft import Tft
 from .controllers import TFT
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from ..drivers.ports import Light
+    from ..drivers.spi import Bus
+    from ..drivers.tft import Tft
 
 _READ_IDENTITY = const(0x04)
 _MIRROR_Y = const(0x80)
@@ -18,48 +22,64 @@ _BLUE_FIRST = const(0x08)
 # The status register, less its low byte.
 _STATUS_ORIENTATION_SHIFT = const(15)
 _STATUS_INVERTED = const(0x000020)
-_STATUS_RUNNING = const(0x005204)  # 16 bits a pixel, awake, display on
+_STATUS_FORMAT_SHIFT = const(12)
+_STATUS_RUNNING = const(0x000204)  # awake, display on
 _STATUS_CHECKED = const(0x7E7204)
 
+_SIXTEEN_BITS = const(0x55)
+_EIGHTEEN_BITS = const(0x66)
 _DUMMY_BITS = (8, 9, 16, 17)  # drivers disagree about the ST7789, and its datasheet is silent
 _PATTERNS = ((0x2DA3, 0xC619, 0x937C), (0xD25C, 0x39E6, 0x6C83))  # no two channels alike
 
 
-def build(board: dict) -> tuple[Tft, str | None]:
-    """The running panel, and what is wrong with it, if anything."""
-    panel, wiring = board["panel"], board["spi"]
+def build(board: dict, bus: Bus, strip: memoryview, light: Light | None) -> tuple[Tft, str | None]:
+    """The panel, and what is wrong with it, if anything."""
+    panel = board["panel"]
     controller = TFT[panel["controller"]]
     invert = _is_ips(panel["reset"]) if panel["invert"] == "detect" else panel["invert"]
-    reset = None
-    if panel["reset"] is not None:
-        reset = Pin(panel["reset"], Pin.OUT, value=not panel["reset_active_high"])
-    tft = Tft(SharedBus(wiring) if wiring["read"] == "sda" else Bus(wiring), panel, reset)
+    tft = _create(panel, controller, bus, strip, light)
     tft.resets_by_command = not controller.get("basic_commands")
-    tft.reset()
+    readable = board["spi"]["read"] != "none"
+    bus.set_slow(readable)
+    tft.restart()
 
-    readable = wiring["read"] != "none"
     # One controller's power settings can be another's inversion, so ask before sending any.
     problem = _find_lookalike(tft, panel) if readable else None
     setup = "" if problem else controller["setup"] + "," + panel["setup"]
+    pixel_format = _EIGHTEEN_BITS if controller.get("needs_18_bits") else _SIXTEEN_BITS
     orientation = (
         _MIRROR_Y * panel["mirror_y"]
         | _MIRROR_X * panel["mirror_x"]
         | _SWAP_AXES * panel["swap_axes"]
         | _BLUE_FIRST * (panel["color_order"] == "bgr")
     )
-    # Wake, 16 bits a pixel, orientation, inversion, normal mode, display on.
-    tail = ",11, 3A 55, 36 %02X, %d, 13, 29" % (orientation, 21 if invert else 20)
+    # Wake, pixel format, orientation, inversion, normal mode, display on.
+    tail = ",11, 3A %02X, 36 %02X, %d, 13, 29" % (pixel_format, orientation, 21 if invert else 20)
     tft.script = _assemble(setup + tail)
     tft.configure()
 
     if readable:
-        tft.bus.slow_down()
+        status = (
+            orientation << _STATUS_ORIENTATION_SHIFT | (pixel_format & 7) << _STATUS_FORMAT_SHIFT
+        )
         reports_inversion = controller.get("reports_inversion") and not problem
-        _find_status(tft, orientation, invert if reports_inversion else None)
-        if not controller.get("basic_commands") and _find_read_format(tft):
+        _find_status(tft, status, invert if reports_inversion else None)
+        if not controller.get("basic_commands") and _find_read_format(tft, pixel_format):
             tft.proof = "pixels"
-        tft.bus.speed_up()
     return tft, problem
+
+
+def _create(panel: dict, controller: dict, bus: Bus, strip: memoryview, light: Light | None) -> Tft:
+    reset = None
+    if panel["reset"] is not None:
+        reset = Pin(panel["reset"], Pin.OUT, value=not panel["reset_active_high"])
+    if controller.get("needs_18_bits"):
+        from ..drivers.tft_18_bits import WideTft
+
+        return WideTft(bus, panel, strip, reset, light)
+    from ..drivers.tft import Tft
+
+    return Tft(bus, panel, strip, reset, light)
 
 
 def _is_ips(reset_pin: int) -> bool:
@@ -84,34 +104,35 @@ def _find_lookalike(tft: Tft, panel: dict) -> str | None:
     if not panel["lookalikes"]:
         return None
     answer = bytearray(4)
-    tft.bus.slow_down()
     tft.bus.read(_READ_IDENTITY, answer)
     is_alive = tft.read_status() not in (0, 0xFFFFFF)
-    tft.bus.speed_up()
     identity = (int.from_bytes(answer, "big") >> 7 & 0xFFFFFF).to_bytes(3, "big")  # one dummy bit
     for name, advice in panel["lookalikes"].items():
-        if is_alive and identity.startswith(TFT[name]["identity"]):
+        if is_alive and any(identity.startswith(start) for start in TFT[name]["identity"]):
             expected = panel["controller"].upper()
             return "This panel's controller is %s, not %s. %s" % (name.upper(), expected, advice)
     return None
 
 
-def _find_status(tft: Tft, orientation: int, inverted: bool | None) -> None:
+def _find_status(tft: Tft, settings: int, inverted: bool | None) -> None:
     mask = _STATUS_CHECKED | (0 if inverted is None else _STATUS_INVERTED)
-    expected = orientation << _STATUS_ORIENTATION_SHIFT | _STATUS_RUNNING
-    expected |= _STATUS_INVERTED if inverted else 0
+    expected = settings | _STATUS_RUNNING | (_STATUS_INVERTED if inverted else 0)
     if tft.read_status() & mask == expected:
         tft.status, tft.status_mask = expected, mask
         tft.proof = "registers"
 
 
-def _find_read_format(tft: Tft) -> bool:
-    for needs_18_bits in (False, True):
+def _find_read_format(tft: Tft, pixel_format: int) -> bool:
+    from ..drivers.tft import BLUE_FIRST, ONLY_IN_18_BITS, TWO_BYTES
+
+    layouts = [0, BLUE_FIRST]
+    if pixel_format == _SIXTEEN_BITS:
+        layouts += (TWO_BYTES, ONLY_IN_18_BITS, ONLY_IN_18_BITS | BLUE_FIRST)
+    for layout in layouts:
         for dummy_bits in _DUMMY_BITS:
-            for blue_first in (False, True):
-                tft.read_format = (dummy_bits, blue_first, needs_18_bits)
-                if all(_reads_back(tft, pattern) for pattern in _PATTERNS):
-                    return True
+            tft.read_format = layout | dummy_bits
+            if all(_reads_back(tft, pattern) for pattern in _PATTERNS):
+                return True
     return False
 
 

@@ -6,7 +6,7 @@ from rich.table import Table
 
 from panelctl import terminal
 from panelctl.cli.options import Json
-from panelctl.device import boards, toml_file
+from panelctl.device import boards
 from panelctl.device.boards import Board
 from panelctl.errors import PanelError
 
@@ -28,8 +28,8 @@ def command(words: Words = None, as_json: Json = False) -> None:
         print(json.dumps([_facts(board) for board in found], indent=2))
     elif not found:
         raise PanelError(
-            f"No board matches {text}. {toml_file.nearest(text.lower(), boards.names())}\n"
-            "Try fewer words, or write a board file of your own, as docs/boards.md shows."
+            f"No board matches {text}. Try fewer words, or write a board file of your own, as "
+            "docs/boards.md shows."
         )
     elif len(found) == 1:
         _print_one(found[0])

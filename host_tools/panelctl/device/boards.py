@@ -12,6 +12,7 @@ from panelctl.device.board_tables import none_by_name
 from panelctl.errors import PanelError
 
 DEFAULT_BOARD = "cyd"
+_MOST_SUGGESTIONS = 3
 
 
 def names() -> list[str]:
@@ -60,10 +61,10 @@ def _locate(name_or_path: str, folder: Path) -> Path:
     path = folder / name_or_path.strip()
     if path.is_file() or name.endswith(".toml"):
         return path
-    matches = [board.name for board in search(name)] if _squeeze(name) else []
-    suggestion = (
-        f"Did you mean {' or '.join(matches)}?" if matches else toml_file.nearest(name, names())
-    )
+    matches = [board.name for board in search(name)]
+    suggestion = toml_file.nearest(name, names())
+    if 0 < len(matches) <= _MOST_SUGGESTIONS:
+        suggestion = f"Did you mean {' or '.join(matches)}?"
     raise PanelError(f"There is no board named {name_or_path}. {suggestion}")
 
 

@@ -62,6 +62,7 @@ class TftModel:
     def __init__(self, kit: Kit, complain: Callable[[str], None]) -> None:
         self.stuck = False
         self.rows_written: set[int] = set()
+        self.status_reads = 0
         self.registers: dict[int, bytes] = {}
         self._kit = kit
         sheet = DATASHEETS[str(kit.controller)]
@@ -101,6 +102,8 @@ class TftModel:
             self._inverted = command == INVON
         elif command in (DISPOFF, DISPON):
             self._on = command == DISPON
+        elif command == RDDST:
+            self.status_reads += 1
         elif command >= _FIRST_VENDOR_COMMAND:
             self.registers[command] = b""
 

@@ -1,0 +1,42 @@
+"""A TFT that takes only three bytes a pixel over SPI, as the ILI9488 does."""
+
+import micropython
+from micropython import const
+
+from .tft import Tft
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from machine import Pin
+    from viper import ptr8, uint
+
+    from .ports import Light
+    from .spi import Bus
+
+
+class WideTft(Tft):
+    """Its strip is one line, which is widened on its way out."""
+
+    def __init__(
+        self, bus: Bus, panel: dict, strip: memoryview, reset: Pin | None, light: Light | None
+    ) -> None:
+        super().__init__(bus, panel, strip[: 2 * panel["width"]], reset, light)
+        self._wide_line = bytearray(3 * self.width)
+        self._wide_pixel = bytearray(3)
+
+    def write_pixels(self, pixels: memoryview | bytearray) -> None:
+        wide = self._wide_pixel if len(pixels) == 2 else self._wide_line
+        _widen(pixels, wide, len(pixels))
+        self.bus.spi.write(wide)
+
+
+@micropython.viper
+def _widen(source: ptr8, target: ptr8, size: int):
+    """The controller ignores each byte's two lowest bits."""
+    end = uint(source) + size
+    while uint(source) < end:
+        target[0] = source[0] & 0xF8
+        target[1] = source[0] << 5 | source[1] >> 3
+        target[2] = source[1] << 3
+        source = ptr8(uint(source) + 2)
+        target = ptr8(uint(target) + 3)
