@@ -58,7 +58,7 @@ def main(
 def _heading(settings: DeviceConfig, board: str) -> str:
     mqtt = settings.mqtt
     return (
-        f"rhinopanel {metadata.version('panelctl')} on a virtual {board}, against "
+        f"panelctl {metadata.version('panelctl')}: a virtual {board} against "
         f"{mqtt.host}:{mqtt.effective_port} {'with' if mqtt.tls else 'without'} TLS, "
         f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC"
     )
