@@ -3,6 +3,7 @@ import functools
 import pytest
 
 from panelctl.virtual import interpreter
+from panelctl.virtual.board import obstacle
 
 
 @functools.cache
@@ -11,6 +12,9 @@ def unix_port_has_raw_repl():
 
 
 def pytest_runtest_setup(item):
-    by_port = item.config.getoption("panel_port")
-    if item.get_closest_marker("raw_repl") and not by_port and not unix_port_has_raw_repl():
+    if not item.get_closest_marker("raw_repl") or item.config.getoption("panel_port"):
+        return
+    if reason := obstacle():
+        pytest.skip(reason)
+    if not unix_port_has_raw_repl():
         pytest.skip("needs the raw REPL, which this build of the unix port lacks")

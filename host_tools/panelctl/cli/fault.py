@@ -3,9 +3,8 @@ from typing import Annotated
 from typer import Argument
 
 from panelctl.cli.virtual import DEFAULT_FOLDER, Folder
-from panelctl.errors import PanelError
 from panelctl.virtual import control
-from panelctl.virtual.board import obstacle
+from panelctl.virtual.board import check_computer
 from panelctl.virtual.panel import PanelFault
 
 
@@ -13,6 +12,5 @@ def command(
     fault: Annotated[PanelFault, Argument(case_sensitive=False)], folder: Folder = DEFAULT_FOLDER
 ) -> None:
     """Break a virtual board's panel, or mend it."""
-    if reason := obstacle():
-        raise PanelError(reason)
+    check_computer()
     control.send(folder, fault)

@@ -11,9 +11,10 @@ from typer import Option
 
 from panelctl import terminal
 from panelctl.cli.options import DEFAULT_CONFIG, AcceptProof, ConfigFile, Font, MainFile, read_main
-from panelctl.device import batch, boards, flashing, ports
+from panelctl.device import batch, boards, bundle, flashing, ports
 from panelctl.device import config as device_config
 from panelctl.device import identities as identity_list
+from panelctl.device import image as micropython_image
 from panelctl.device.config import DeviceConfig
 from panelctl.device.console import BoardConsole
 from panelctl.device.deploy import Deployment
@@ -52,6 +53,9 @@ def command(
     if main and keep_main:
         raise PanelError("--main replaces the main.py that --keep-main keeps. Give one of them.")
     description = boards.load(board) if board else None
+    bundle.check_font(font)
+    if image:  # a wrong file is named before a board is stopped
+        micropython_image.read(description or boards.load(boards.DEFAULT_BOARD), image)
     choices = Choices(description, font, image, read_main(main), keep_main, accept_proof)
     given = port or []
     if len({os.path.realpath(each) for each in given}) < len(given):

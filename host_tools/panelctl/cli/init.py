@@ -7,12 +7,14 @@ from typer import Option
 
 from panelctl import paths, terminal, user_files
 from panelctl.cli.options import DEFAULT_CONFIG, ConfigFile
-from panelctl.cloud import registry
+from panelctl.cloud import certificates, registry
 from panelctl.device import config as device_config
 from panelctl.device import toml_file
 from panelctl.errors import PanelError
 
 Content = dict[str, Any]
+
+_SOURCE = "What you gave"
 
 
 def command(
@@ -28,6 +30,9 @@ def command(
     host: Annotated[str | None, Option(help="The MQTT broker, as the board reaches it.")] = None,
     mqtt_port: Annotated[int | None, Option(help="By default 1883, or 8883 with TLS.")] = None,
     ca_file: Annotated[Path | None, Option(help="Use TLS, and trust this CA.")] = None,
+    tls: Annotated[
+        bool, Option("--tls", help="Use TLS, with a certificate made for panelctl serve.")
+    ] = False,
     register: Annotated[
         bool, Option("--register", help="Let it log in to panelctl serve.")
     ] = False,
@@ -46,13 +51,16 @@ def command(
     mqtt = _given(host=host, port=mqtt_port)
     if ca_file:
         mqtt |= {"tls": True, "ca_file": str(ca_file.absolute())}
-    is_a_change = old and (ids or wifi or mqtt or new_secret or register)
+    is_a_change = old and (ids or wifi or mqtt or new_secret or register or tls)
     content = _merge(old, ids, wifi, mqtt, new_secret)
     if not is_a_change and (ssid is None or host is None):
         content = _ask(content)
     # No other platform can know a secret that is made here.
     if not content.get("device_secret") and "product_secret" not in content:
         content["device_secret"], register = device_config.new_secret(), True
+    if tls and not ca_file:
+        broker = device_config.parse(content, config.parent, _SOURCE).mqtt.host
+        content["mqtt"] |= {"tls": True, "ca_file": str(certificates.make(broker))}
     with paths.locked(paths.registry()), paths.locked(config):
         _refuse_to_replace(config, force)  # another init may have written it meanwhile
         _write(config, content, register, force)
@@ -122,10 +130,10 @@ def _ask_hidden(question: str) -> str:
 
 
 def _write(path: Path, content: Content, register: bool, force: bool) -> None:
-    settings = device_config.parse(content, path.parent, "What you gave")
+    settings = device_config.parse(content, path.parent, _SOURCE)
     settings.for_firmware()  # reads the CA's file, so that a wrong one is named now
-    identity = registry.Identity.of(settings) if settings.device_secret or register else None
-    known = registry.load(paths.registry()) if identity else []
+    identity = registry.Identity.of(settings) if settings.device_secret else None
+    known = registry.load(paths.registry())
     if identity and register and not force:
         _check_name_is_free(identity, known)
     paths.write_atomically(path, tomlkit.dumps(content).encode(), private=True)
@@ -134,6 +142,10 @@ def _write(path: Path, content: Content, register: bool, force: bool) -> None:
     if identity and (register or any(each.secret == identity.secret for each in known)):
         registry.register(paths.registry(), identity)
         terminal.say("Registered the device with the local platform: start it with panelctl serve.")
+    elif register and settings.product_secret:
+        product = registry.Product(settings.product_id, settings.product_secret)
+        registry.register_product(paths.registry(), product)
+        terminal.say("Registered the product with the local platform.")
 
 
 def _check_name_is_free(identity: registry.Identity, known: list[registry.Identity]) -> None:

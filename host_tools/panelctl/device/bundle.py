@@ -13,7 +13,7 @@ from panelctl.device.config import DeviceConfig, Proof
 
 SETTINGS_FORMAT = 1
 PROOFS: tuple[Proof, ...] = get_args(Proof)  # weakest first
-_FONT_MEGABYTES = 200
+_FONT_MEGABYTES = 128
 
 
 @dataclass(frozen=True)
@@ -53,8 +53,7 @@ def data(
         "require_proof": needed_proof(board, config, accepted_proof),
         "own_display_proof": config.agent.require_proof,  # the board file says nothing of it
     }
-    if font:
-        user_files.read_bytes(font, _FONT_MEGABYTES)
+    check_font(font)
     pack = glyphs.pack_for(board, font) if board.panel else b""
     # Named after its content, so that old settings never meet a new pack.
     name = f"glyphs-{hashlib.sha256(pack).hexdigest()[:12]}.bin" if pack else None
@@ -74,6 +73,11 @@ def needed_proof(board: Board, config: DeviceConfig, accepted: Proof | None) -> 
     """Below this level, a result is `unknown`. Accepting a level never overrules device.toml."""
     expected = min(board.proof, accepted or board.proof, key=PROOFS.index)
     return max(expected, config.agent.require_proof, key=PROOFS.index)
+
+
+def check_font(font: Path | None) -> None:
+    if font:
+        user_files.read_bytes(font, _FONT_MEGABYTES)
 
 
 def main_script() -> bytes:

@@ -22,9 +22,15 @@ _BROKER_ADVICE = (
     " Check mqtt.host and mqtt.port. The local platform must be running: panelctl serve, "
     "with --listen for a real board."
 )
-_SAME_IDENTITY = "same identity"  # in the agent's words for being pushed off the broker
-_IDENTITY_ADVICE = (
-    " Give each board a device_name of its own: panelctl init --force --device-name NAME"
+_SUSPICIOUS_EVICTIONS = 3
+_SAME_IDENTITY = (
+    "The broker keeps closing the link soon after the login, as it does when two boards have the "
+    "same identity. Give each its own with: panelctl init --force --device-name NAME"
+)
+_NO_SIGNALLING = "no AI signalling"
+_SIGNALLING_ADVICE = (
+    " The board's settings are right, and its thing model works. For conversations, point "
+    "mqtt.host at a server that has the AI service, or at panelctl serve."
 )
 _LEAST_SYSTEM_HEAP = 8_000
 _MEMORY_ADVICE = (
@@ -106,8 +112,10 @@ def _network_findings(console: BoardConsole) -> Iterator[Finding]:
     if status["state"] in _STEP_UNDER_WAY:
         failed = status["step"] or _STEP_UNDER_WAY[status["state"]]
     problem = status["problem"] or "It has not finished. Run doctor again."
-    if _SAME_IDENTITY in problem:  # it may be in a good moment
-        failed, problem = "broker", problem + _IDENTITY_ADVICE
+    if status.get("evictions", 0) >= _SUSPICIOUS_EVICTIONS:  # it may be in a good moment
+        failed, problem = "broker", _SAME_IDENTITY
+    elif _NO_SIGNALLING in problem:
+        failed, problem = "session", problem + _SIGNALLING_ADVICE
     elif failed == "broker":
         problem += _BROKER_ADVICE
     for name, (step, meaning) in _NETWORK_STEPS.items():

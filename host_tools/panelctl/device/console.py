@@ -173,7 +173,7 @@ class BoardConsole:
         self.skip_to_now()
         self.ask(text)
         deadline = time.monotonic() + timeout
-        sent = False
+        is_taken = sent = False
         while True:
             try:
                 event = self.wait(timeout=deadline - time.monotonic())
@@ -181,11 +181,12 @@ class BoardConsole:
                 raise WaitTimeoutError(f"No whole reply in {timeout:g} s.{self.tail()}") from None
             if event["event"] == "error" and not sent:
                 raise PanelError(f"The board did not take the question: {event['message']}")
-            if event["event"] == "boot":
+            if event["event"] == "boot" and is_taken:
                 raise PanelError(f"The board restarted before the reply ended.{self.tail()}")
             if event["event"] == "reconnected":
-                self._check_reply_goes_on()
+                sent = self._reply_is_under_way(sent)
             sent = sent or event["event"] == "asked"
+            is_taken = is_taken or sent or event["event"] == "waiting"
             if sent or event["event"] == "problem":
                 yield event
             if sent and event["event"] == "reply":
@@ -198,12 +199,16 @@ class BoardConsole:
     def _gone(self) -> PanelError:
         return PanelError(f"{self.port} went away, and has not come back. Check the cable.")
 
-    def _check_reply_goes_on(self) -> None:
+    def _reply_is_under_way(self, was_sent: bool) -> bool:
         """What the board printed while its port was away is lost."""
-        is_over = self.status()["state"] != "busy"
-        later = [event["event"] for event in self.events.since(self._cursor)]
-        if is_over and "reply" not in later and "boot" not in later:
-            raise PanelError(f"The reply ended while {self.port} was away. Check the cable.")
+        state = self.status()["state"]
+        later = {event["event"] for event in self.events.since(self._cursor)}
+        if state == "busy" or "reply" in later:
+            return True
+        if was_sent or state == "ready":
+            cause = "The board restarted" if "boot" in later else "The reply ended"
+            raise PanelError(f"{cause} while {self.port} was away. Check the cable and its power.")
+        return False
 
     def _open(self, patience: float) -> None:
         self._serial = ports.open_port(self.port, patience)

@@ -24,7 +24,9 @@ _GLYPHS = "/panel/glyphs-"
 _WINDOW_BITS = 13  # each chunk is deflated alone, and the board needs this window to inflate it
 _CHUNK_BYTES = 1 << _WINDOW_BITS
 _BLOCK_BYTES = 4_096
-_STEP_SECONDS = 30  # the longest step hashes a megabyte
+_STEP_SECONDS = 20
+_LONG_STEP_SECONDS = 120
+_LONG_STEPS = ("prepare", "end", "commit", "largest")  # they read a megabyte, or walk every file
 _ATTEMPTS = 3
 _NO_SPACE = ("OSError: 28", "ENOSPC")
 _LARGEST_SHOWN = 5
@@ -99,7 +101,8 @@ class Target:
             raise PanelError(f"Another board is on {self._repl.port} now. Flash it again.")
 
     def _call(self, function: str, *arguments: object) -> Any:
-        return self._repl.call(function, *arguments, timeout=_STEP_SECONDS)
+        seconds = _LONG_STEP_SECONDS if function in _LONG_STEPS else _STEP_SECONDS
+        return self._repl.call(function, *arguments, timeout=seconds)
 
     def _install(self, wanted: Files, keep_main: bool, progress: Progress) -> Deployment:
         present: dict[str, str] = self._call(

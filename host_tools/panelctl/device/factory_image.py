@@ -11,7 +11,7 @@ from littlefs import LittleFS, LittleFSError
 
 from panelctl.device import bundle, image
 from panelctl.device.boards import Board
-from panelctl.device.chips import CHIPS
+from panelctl.device.chips import CHIPS, MICROPYTHON_VERSION
 from panelctl.errors import PanelError
 from panelctl.user_files import MEGABYTE
 
@@ -77,7 +77,7 @@ def _check(board: Board, source: Path, content: bytes, partitions: list[_Partiti
     version = re.search(rb"MicroPython v(\d+)\.(\d+)", content)
     if magic != _HEADER_MAGIC or not partitions or not version:
         raise PanelError(f"{source} is no whole MicroPython image. {advice}")
-    if (int(version[1]), int(version[2])) < image.OLDEST_VERSION:
+    if (int(version[1]), int(version[2])) < MICROPYTHON_VERSION:
         raise PanelError(f"{source} is {version[0].decode()}. {advice}")
     return int(MEGABYTE << (size_and_speed >> 4))
 

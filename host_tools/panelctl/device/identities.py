@@ -67,9 +67,9 @@ def load(path: Path, config_file: Path) -> Identities:
     """Every row is checked now, against the rest of the settings in `config_file`."""
     rows = _read_rows(path)
     first = next(iter(rows.values()))
-    shared = dict(device_config.load(config_file, **dict.fromkeys(first, _PLACEHOLDER)))
-    if "device_secret" not in first and not shared["product_secret"]:
+    if "device_secret" not in first and "product_secret" not in toml_file.read(config_file):
         raise PanelError(f"{path} has no column device_secret. Add it.")
+    shared = dict(device_config.load(config_file, **dict.fromkeys(first, _PLACEHOLDER)))
     configs: dict[str, DeviceConfig] = {}
     lines: dict[str, int] = {}
     for line, row in rows.items():

@@ -12,22 +12,21 @@ from panelctl import user_files
 from panelctl.device import ports
 from panelctl.device.board_checks import problems
 from panelctl.device.boards import Board
-from panelctl.device.chips import CHIPS, MICROPYTHON_VERSION
+from panelctl.device.chips import ADVISED_VERSION, CHIPS, MICROPYTHON_VERSION
 from panelctl.device.repl import NoReplError
 from panelctl.device.survey import Survey
 from panelctl.errors import PanelError
 
-OLDEST_VERSION = (1, 25)
 _MEGABYTES = 32  # the largest flash that these chips have
 _MPY_FORMAT, _MPY_FORMAT_MASK = 0x306, 0x3FF  # version 6.3, which mpy-cross writes
 
 
 def download_advice(board: Board) -> str:
     family = board.firmware.partition("-")[0]
-    name = f"{board.firmware}-DATE-v{_dotted(MICROPYTHON_VERSION)}.0.bin"
+    name = f"{board.firmware}-DATE-v{_dotted(ADVISED_VERSION)}.0.bin"
     return (
-        f"{board.name} needs MicroPython {_dotted(OLDEST_VERSION)} or later, such as the image "
-        f"{name}\nfrom https://micropython.org/download/{family}/."
+        f"{board.name} needs MicroPython {_dotted(MICROPYTHON_VERSION)} or later, such as the "
+        f"image {name}\nfrom https://micropython.org/download/{family}/."
     )
 
 
@@ -58,7 +57,7 @@ def check(board: Board, port: str, survey: Survey) -> None:
             "Check --port and --board; panelctl boards lists them."
         )
     advice = _writing_advice(board, port)
-    if survey.version < OLDEST_VERSION or survey.mpy & _MPY_FORMAT_MASK != _MPY_FORMAT:
+    if survey.version < MICROPYTHON_VERSION or survey.mpy & _MPY_FORMAT_MASK != _MPY_FORMAT:
         raise PanelError(f"This board runs MicroPython {_dotted(survey.version)}. {advice}")
     if survey.build in CHIPS[chip].images:
         for problem in problems(board.model_copy(update={"firmware": survey.build})):

@@ -5,6 +5,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
+from panelctl.cloud import certificates
 from panelctl.cloud.broker import free_port
 from panelctl.cloud.registry import Identity
 from panelctl.device import config as device_config
@@ -62,9 +63,9 @@ class Rack:
     def rig(self) -> Iterator[Rig]:
         """A new platform, and the first board as if it had just been flashed."""
         port, settings = self.ports[0], self._settings
-        platform = Stage(
-            [Identity.of(settings)], host=settings.mqtt.host, port=settings.mqtt.effective_port
-        )
+        mqtt = settings.mqtt
+        tls = certificates.own_context(mqtt.host) if mqtt.tls else None
+        platform = Stage([Identity.of(settings)], host=mqtt.host, port=mqtt.effective_port, tls=tls)
         with ExitStack() as stack:
             with deploy.stopped(port) as target:
                 target.forget_state()
@@ -95,8 +96,11 @@ def _for_worker(config: Path | None, worker: int) -> DeviceConfig:
         return device_config.for_loopback(free_port())
     settings = device_config.load(config)
     settings.identity()  # raises for a board that would register itself
-    if settings.mqtt.tls:
-        raise PanelError(f"{config} asks for TLS, but tests use the local platform without it.")
+    if settings.mqtt.ca_file and not certificates.is_own_authority(Path(settings.mqtt.ca_file)):
+        raise PanelError(
+            f"{config} trusts a CA whose key the local platform lacks. Write a file for the tests "
+            "with panelctl init, with --tls or without."
+        )
     mqtt = settings.mqtt.model_copy(update={"port": settings.mqtt.effective_port + worker})
     return settings.model_copy(update={"mqtt": mqtt})
 

@@ -52,6 +52,11 @@ def obstacle() -> str | None:
     )
 
 
+def check_computer() -> None:
+    if reason := obstacle():
+        raise PanelError(reason)
+
+
 class VirtualBoard:
     """Use it as a context manager. `folder` gets `serial`, `flash.bin` and `screen.png`.
 
@@ -75,8 +80,7 @@ class VirtualBoard:
         accept_proof: Proof | None = None,
         native_usb: bool = False,
     ) -> None:
-        if reason := obstacle():
-            raise PanelError(reason)
+        check_computer()
         self.folder = folder.absolute()
         self.board = board
         self.port = str(self.folder / "serial")
