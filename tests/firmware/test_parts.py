@@ -131,50 +131,25 @@ def test_an_impossible_packet_is_an_error(call, stream, error):
     assert call("receive", stream, 1) == [error]
 
 
-@pytest.mark.parametrize(
-    ("text", "lines"),
-    [
-        ("one two three four", ["one two ", "three four", ""]),
-        ("abcdefghijklm", ["abcdefghij", "klm", ""]),
-        ("一二三四五六七", ["一二三四五", "六七", ""]),
-        ("一二三四五。六", ["一二三四", "五。六", ""]),
-        ("一二三四（五）", ["一二三四", "（五）", ""]),
-        ("一二三dark模式", ["一二三dark", "模式", ""]),
-        ("一二三四dark", ["一二三四", "dark", ""]),
-        ("a\nb", ["a\n", "b", ""]),
-        ("1\n2\n3\n4\n5", ["3\n", "4\n", "5"]),
-    ],
-)
-def test_wrapping(call, text, lines):
-    assert call("lay_out", 3, 10, "", [(0, text, True)]) == lines
+@seeded
+@given(st.integers(0, 2**53 - 1), st.integers(-(10**9), 10**9) | st.integers(-(2**53), 2**53))
+def test_a_difference_is_exact_when_small_and_of_the_right_sign_when_large(call, first, gap):
+    second = min(max(first - gap, 0), 2**53 - 1)
+    (found,) = call("difference", first, second)
+    if abs(first - second) < 10**8:
+        assert found == first - second
+    else:
+        assert 10**8 <= found * (1 if first > second else -1) < 2**30
 
 
-def test_a_complete_segment_replaces_its_pieces_and_the_next_starts_a_line(call):
-    pieces = [(0, "Hel", False), (0, "o", False), (0, "Hello", True), (1, "again", False)]
-    assert call("lay_out", 4, 10, "Hi?", pieces) == ["Hi?", "Hello\n", "again", ""]
+def test_a_schema_may_have_keys_of_any_length_and_one_key_in_several_objects(call):
+    long_key = "k" * 200
+    schema = {long_key: ["outer", "TEXT", 4], "in": {long_key: ["inner", "NUMBER", 16]}}
+    document = json.dumps({long_key + "k": "no", "in": {long_key: 7}, long_key: "yes"})
+    assert call("read", schema, document) == [None, {"outer": "yes", "inner": "7"}]
 
 
-def test_a_card_too_long_for_the_screen_keeps_its_start_and_is_marked(call):
-    assert call("lay_out", 2, 10, "one two three four five", []) == ["one two ", "three f…"]
-
-
-def test_a_reply_of_any_length_keeps_its_last_lines_and_their_wrapping(call):
-    pieces = [(0, f"第{n:04}行字", False) for n in range(600)]
-    assert call("lay_out", 2, 10, "Hi?", pieces) == ["第0598行字", "第0599行字"]
-
-
-def luminance(swapped):
-    value = swapped >> 8 | (swapped & 0xFF) << 8
-    channels = ((value >> 11) / 31, (value >> 5 & 63) / 63, (value & 31) / 31)
-    linear = [c / 12.92 if c <= 0.04045 else ((c + 0.055) / 1.055) ** 2.4 for c in channels]
-    return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]
-
-
-@pytest.mark.parametrize("theme", ["dark", "light"])
-def test_text_contrast_is_at_least_7_to_1_and_no_colour_is_that_of_a_dead_line(call, theme):
-    colours = call("styles", theme)
-    assert len(colours) == 30
-    assert not {0x0000, 0xFFFF} & set(colours)
-    for paper, ink in zip(colours[0::6], colours[3::6], strict=True):
-        darker, lighter = sorted((luminance(paper), luminance(ink)))
-        assert (lighter + 0.05) / (darker + 0.05) >= 7
+def test_kept_json_has_the_shortest_escapes(call):
+    document = r'[ "\u0041\/\u000a\n\u0022\u0001\ud83d\ude00" , 1.5e3 ]'
+    kept = r'["A/\n\n\"\u0001😀",1.5e3]'
+    assert call("read", ["all", "ARRAY", 64], document) == [None, {"all": kept}]

@@ -132,7 +132,7 @@ def test_damaged_documents_are_judged_as_cpython_judges_them(read, value, random
         ('{"data":{},"data":{}}', "badField"),
         ('{"other":1,"other":2}', None),
         ('{"msgToken":1}', "badField"),
-        ('{"msgToken":null}', "badField"),
+        ('{"msgToken":null,"data":null}', None),
         ('{"data":[]}', "badField"),
         ('{"data":{"arguments":"dark"}}', "badField"),
         ('{"data":{"isFrontend":"true"}}', "badField"),
@@ -160,11 +160,11 @@ def test_limits_and_known_fields(read, document, fault, step):
 @pytest.mark.parametrize("lead", ["", "a", "ab"])
 @pytest.mark.parametrize("escaped", [False, True])
 def test_long_text_is_cut_at_a_character_and_marked(read, letter, lead, escaped, step):
-    text = lead + letter * 2000
+    text = lead + letter * 4001
     _, fields = read(
         json.dumps({"data": {"text": text, "respId": "r"}}, ensure_ascii=escaped), step
     )
-    assert fields["text"] == text.encode()[:1024].decode(errors="ignore")
+    assert fields["text"] == text.encode()[:4000].decode(errors="ignore")
     assert (fields["cut"], fields["reply_id"]) == (True, "r")
 
 

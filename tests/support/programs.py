@@ -1,26 +1,12 @@
-"""Runs the programs in tests/firmware/programs on real MicroPython, with the compiled firmware."""
+"""Runs the programs in tests/firmware/programs on real MicroPython, with the firmware's source."""
 
-import functools
 import json
 import subprocess
-import tempfile
 from contextlib import contextmanager
-from pathlib import Path
 
-from panelctl import toolchain
-from panelctl.device import package
+from panelctl import paths, toolchain
 from panelctl.virtual import interpreter
 from support import ROOT
-
-
-@functools.cache
-def _library():
-    folder = tempfile.TemporaryDirectory()
-    for name, content in package.build(interpreter.architecture(), {}).items():
-        target = Path(folder.name, "rhinopanel", name)
-        target.parent.mkdir(parents=True, exist_ok=True)
-        target.write_bytes(content)
-    return folder
 
 
 @contextmanager
@@ -29,7 +15,7 @@ def program(name):
     script = ROOT / "tests" / "firmware" / "programs" / f"{name}.py"
     with subprocess.Popen(
         [toolchain.micropython(), "-X", "heapsize=16M", script],
-        env=interpreter.environment(Path(_library().name)),
+        env=interpreter.environment(paths.FIRMWARE),
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,

@@ -13,6 +13,7 @@ from panelctl.linker.source import Constant, Firmware, Reference
 Place = tuple[str, int]  # a source file, and a line of it
 
 _LINKER = ("(linker)", 0)
+# With the usual path, each import of `time` or `json` would first search the flash six times.
 _LOADER = f"""
 import sys
 def _forget(name):
@@ -21,7 +22,12 @@ def _forget(name):
         delattr(sys.modules["rhinopanel"], name)
     return unit
 def {LOAD}(name):
-    __import__("rhinopanel." + name)
+    usual = sys.path[:]
+    sys.path[:] = [".frozen"]
+    try:
+        __import__("rhinopanel." + name)
+    finally:
+        sys.path[:] = usual
     return _forget(name)
 """.strip().splitlines()
 

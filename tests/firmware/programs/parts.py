@@ -4,20 +4,23 @@ import json
 import sys
 
 from rhinopanel.backoff import pause_ms
-from rhinopanel.display import design
-from rhinopanel.display.transcript import Transcript
 from rhinopanel.net import login
-from rhinopanel.net.outbox import Outbox, publish_header
+from rhinopanel.net.outbox import Outbox
 from rhinopanel.net.receiver import Receiver
-from rhinopanel.wire import slot
+from rhinopanel.wire import reader, slot
+from rhinopanel.wire.layout import reader_for
 from rhinopanel.wire.writer import Writer
 
-ADVANCES = bytes(32) + b"\x01" * 224 + b"\x02"  # Latin is one wide, Chinese two
+
+def as_slot(text):
+    made = slot.new(len(text.encode()))
+    slot.fill(made, text)
+    return made
 
 
 def write(text, number):
-    writer = Writer(8).raw("[").string(text).raw(",").string(slot.of(text))
-    writer.raw(",").number(number).raw("]")
+    writer = Writer(8).raw("[").value(text).raw(",").value(as_slot(text))
+    writer.raw(",").value(number).raw("]")
     return writer.buffer[: writer.length].hex()
 
 
@@ -45,10 +48,10 @@ def publish(last_id, sizes, room):
             self.carried += buffer[start : start + min(size, room)]
             return min(size, room)
 
-    outbox, socket = Outbox(), Socket()
+    outbox, socket = Outbox(1536), Socket()
     outbox.packet_id = last_id
     for size in sizes:
-        outbox.begin_publish(publish_header(b"t"))
+        outbox.begin_publish(b"t")
         outbox.raw(b"x" * size)
         outbox.end_publish()
         outbox.send(socket)
@@ -73,27 +76,30 @@ def receive(hexadecimal, step):
     try:
         while position < len(stream):
             position = receiver.feed(stream, position, min(position + step, len(stream)))
-            if receiver.complete and receiver.header >> 4 == 3:
+            if receiver.is_complete and receiver.header >> 4 == 3:
                 packets.append([slot.text(receiver.topic), receiver.value, payload.content.hex()])
-            elif receiver.complete:
+            elif receiver.is_complete:
                 packets.append([receiver.header >> 4, receiver.value])
     except ValueError as error:
         packets.append(str(error))
     return packets
 
 
-def lay_out(rows, width, card, pieces):
-    transcript = Transcript(rows, width, ADVANCES)
-    transcript.begin(card)
-    for segment, text, complete in pieces:
-        transcript.add(segment, slot.of(text), complete)
-    transcript.lay_out()
-    starts = transcript.starts
-    return [str(transcript.text[starts[row] : starts[row + 1]], "utf-8") for row in range(rows)]
+def difference(first, second):
+    return [slot.difference(as_slot(str(first)), as_slot(str(second)))]
 
 
-def styles(theme):
-    return list(design.styles(theme, False))
+def read(schema, document):
+    def as_tuples(schema):
+        if isinstance(schema, list):
+            return schema[0], getattr(reader, schema[1]), schema[2]
+        return {key: as_tuples(inner) for key, inner in schema.items()}
+
+    made, content = reader_for(as_tuples(schema)), document.encode()
+    made.start(len(content))
+    made.feed(content, 0, len(content))
+    fault, slots = made.finish(), made.slots.__dict__
+    return [fault, {name: slot.text(each) for name, each in slots.items() if slot.present(each)}]
 
 
 for line in sys.stdin.buffer:

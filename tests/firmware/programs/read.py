@@ -5,23 +5,24 @@ import sys
 
 import micropython
 
-from rhinopanel.protocol.envelope import Envelope
+from rhinopanel.startup.schema import envelope_reader
 from rhinopanel.wire import slot
 
 NUMBERS = ("code", "message_sequence", "expires_at")
 TEXTS = ("token", "session_id", "reply_id", "call_id", "execution_token", "text")
 
-envelope = Envelope()
+reader = envelope_reader()
+envelope = reader.slots
 
 
 def read(document, step):
     micropython.heap_lock()
-    envelope.start(len(document))
+    reader.start(len(document))
     position = 0
     while position < len(document):
-        envelope.feed(document, position, min(position + step, len(document)))
+        reader.feed(document, position, min(position + step, len(document)))
         position += step
-    fault = envelope.finish()
+    fault = reader.finish()
     micropython.heap_unlock()
     return fault
 
@@ -31,7 +32,7 @@ def fields():
     for name in NUMBERS + TEXTS + ("is_frontend", "details"):
         value = getattr(envelope, name)
         if slot.present(value):
-            found[name] = slot.whole_number(value) if name in NUMBERS else slot.text(value)
+            found[name] = int(slot.text(value)) if name in NUMBERS else slot.text(value)
     return found
 
 

@@ -10,7 +10,7 @@ from panelctl import paths, toolchain
 from panelctl.cloud import envelope, requests
 from panelctl.virtual import interpreter
 
-ROUTES = ("signaling", "message", "action", "ntp")
+ROUTES = ("signaling", "message", "action", "ntp", "property", "service", "update")
 TICK_MS = 50
 PUPPET = Path(__file__).with_name("puppet.py")
 REQUESTS = {
@@ -85,6 +85,7 @@ class Device:
             stderr=subprocess.STDOUT,
         )
         usual = {"modalities": ["text"], "sync": False, "proof": "pixels", "required_proof": "none"}
+        usual["thing_model"] = False
         self._write({"nonce": secrets.token_hex(8), "seed": 0, **usual, **options})
 
     def __enter__(self):

@@ -48,7 +48,7 @@ class Peer:
 
     def connect(self, *, clock=True):
         """Returns the capabilityReport."""
-        time_request, report = self.device.do("connect").sent
+        report, time_request = self.device.do("connect").sent
         if clock:
             self.tell_time(time_request)
         return report

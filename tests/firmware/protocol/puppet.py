@@ -35,20 +35,21 @@ class Clock:
         self.now = self.ticks_add(self.now, duration_ms)
 
 
-class Machine:
-    Pin = None  # settings.py imports it, and saving a theme does not use it
-
-
 clock = sys.modules["time"] = Clock()
-sys.modules["machine"] = Machine()
 
 from rhinopanel.console import Console  # noqa: E402
-from rhinopanel.display import design  # noqa: E402
 from rhinopanel.display.screen import Screen  # noqa: E402
 from rhinopanel.presenter import Presenter  # noqa: E402
-from rhinopanel.protocol.channel import Channel  # noqa: E402
-from rhinopanel.protocol.core import Core  # noqa: E402
-from rhinopanel.protocol.envelope import Envelope  # noqa: E402
+from rhinopanel.protocol.clock import WallClock  # noqa: E402
+from rhinopanel.protocol.conversation import Conversation  # noqa: E402
+from rhinopanel.protocol.resume import Resumption  # noqa: E402
+from rhinopanel.protocol.router import Router  # noqa: E402
+from rhinopanel.protocol.sender import Sender  # noqa: E402
+from rhinopanel.protocol.things import Things  # noqa: E402
+from rhinopanel.startup import design  # noqa: E402
+from rhinopanel.startup.proof import is_enough  # noqa: E402
+from rhinopanel.startup.schema import envelope_reader  # noqa: E402
+from rhinopanel.state import SavedState  # noqa: E402
 from rhinopanel.tools.theme import ThemeTool  # noqa: E402
 from rhinopanel.wire.writer import Writer  # noqa: E402
 
@@ -98,9 +99,13 @@ class Panel:
 class Link:
     def __init__(self, panel):
         self.dropped = False
+        self.is_stuck = False
         self._panel = panel
 
-    def open(self, route):
+    def has_unsent(self):
+        return self.is_stuck
+
+    def open(self, route, size):
         self._route, self._writer = route, Writer(64)
         return self._writer
 
@@ -109,90 +114,146 @@ class Link:
         event = console.event("sent").put("route", self._route).put("payload", payload)
         event.put("glass", self._panel.theme()).send()
 
-    def drop(self, step, problem):
+    def drop(self, problem, detail=None):
         self.dropped = True
-        console.event("link_dropped").put("message", problem).send()
+        console.event("link_dropped").put("problem", problem).send()
+
+
+class Listener(Presenter):
+    def enter(self, state):
+        self.state = state  # the device tests follow the `state` events
+
+
+class Quiet:
+    """In place of the thing model, where a test is about the conversation alone."""
+
+    def __init__(self, things):
+        self.receive = things.receive
+
+    def connected(self, now):
+        pass
 
 
 class Puppet:
     """Each method without an underscore is a command."""
 
-    def __init__(self, nonce, seed, modalities, sync, proof, required_proof):
+    def __init__(self, nonce, seed, modalities, sync, proof, required_proof, thing_model):
         random.seed(seed)  # for the jitter of pauses
         self._panel = Panel(proof)
-        themes = {name: design.styles(name, True) for name in design.COLOURS}
-        layout = design.layout(128, 32, False, GLYPH_SIZE)
-        screen = Screen(self._panel, Glyphs(), layout, themes, "light")
-        screen.switch("light")
-        self._presenter = Presenter(console, screen)
+        screen = build_screen(self._panel)
+        self._presenter = Listener(console, screen)
         self._link = Link(self._panel)
-        self._channel = Channel(self._link, self._presenter, nonce)
-        self._message = Envelope()
-        self._core = Core(self._channel, self._message, modalities, sync)
-        tool = ThemeTool(screen, required_proof)
-        self._core.tools.add("set_local_display_theme", self._watched(tool.run), tool.read, 1)
-        self._core.handlers["setTheme"] = self._watched(tool.act)
+        self._reader = envelope_reader()
+        sender = Sender(self._link, self._presenter, nonce)
+        wall_clock = WallClock(sender)
+        talk = self._conversation = Conversation(sender, wall_clock, self._reader.slots, modalities)
+        if sync:
+            marks = (talk.session.event_mark, talk.session.message_mark)
+            talk.session.resumption = Resumption(wall_clock, *marks)
+        things = self._things = Things(sender, b'{"version":"1.2.3"}', self._leave_for)
+        things.on_reported = lambda: console.event("reported").send()
+        receiver = things if thing_model else Quiet(things)
+        receivers = (talk, talk, receiver, wall_clock, receiver, receiver, receiver)
+        self._router = Router(self._reader, sender, talk, receivers)
+        self._parts = (wall_clock, talk, things)
+
+        saved = SavedState(self._presenter, talk.turn, {})
+        tool = ThemeTool(screen, is_enough(proof, required_proof), saved.save)
+        talk.capabilities.add_tool("set_local_display_theme", self._watched(tool.run), tool.read, 1)
+        things.handlers["setTheme"] = self._watched(tool.act)
         self._held_actions = []
-        self._core.handlers["later"] = self._watched(self._held_actions.append)
-        self._core.handlers["raises"] = self._watched(lambda action: 1 // 0)
+        things.handlers["later"] = self._watched(self._held_actions.append)
+        things.handlers["raises"] = self._watched(lambda action: 1 // 0)
+        self._values = {}
+        self._is_flash_full = False
+        if thing_model:
+            things.add_property("theme", tool.number, tool.write)
 
     def connect(self):
-        self._core.connected()
+        self._router.connected(clock.now)
 
     def disconnect(self):
-        self._core.disconnected()
+        self._router.disconnected(clock.now)
 
     def receive(self, route, text, retained):
         payload = text.encode()
-        self._message.start(len(payload))
-        self._message.feed(payload, 0, len(payload))
-        self._core.receive(route, retained)
+        self._reader.start(len(payload))
+        self._reader.feed(payload, 0, len(payload))
+        self._router.receive(route, retained, clock.now)
 
     def wait(self, duration_ms, tick_ms):
         while duration_ms:
             clock.advance(min(tick_ms, duration_ms))
             duration_ms -= min(tick_ms, duration_ms)
-            self._channel.now = clock.now
-            self._core.tick()
+            for part in self._parts:
+                part.tick(clock.now)
             if self._link.dropped:
                 self._link.dropped = False
                 self.disconnect()
 
     def ask(self, parts_as_json):
         try:
-            self._core.ask(json.loads(parts_as_json))
+            self._conversation.ask(json.loads(parts_as_json), clock.now)
         except ValueError as error:
             console.error(str(error))
 
     def cancel(self):
-        self._core.turn.cancel()
+        self._conversation.cancel(clock.now)
 
     def end_session(self):
-        self._core.end_session()
+        self._conversation.end_session(clock.now)
 
     def break_panel(self, fault):
         self._panel.fault = fault
 
+    def block_link(self, is_stuck):
+        self._link.is_stuck = is_stuck
+
+    def fill_flash(self):
+        self._is_flash_full = True
+
     def add_tool(self, name):
         """A vendor's tool, which returns its argument `result`, and raises without one."""
-        self._core.tools.add(name, self._watched(lambda given: given["result"]), None, 1)
+        run = self._watched(lambda given: given["result"])
+        self._conversation.capabilities.add_tool(name, run, None, 1)
+
+    def add_property(self, name, kind):
+        """A vendor's, which `set_value` changes. A `stuck` one takes a value and forgets it."""
+        writers = {"writable": lambda value: self.set_value(name, value), "stuck": lambda _: None}
+        self._things.add_property(name, lambda: self._values[name], writers.get(kind))
+
+    def set_value(self, name, value):
+        self._values[name] = value
 
     def finish_action(self, index, data):
         self._held_actions[index].succeed(data)
 
+    def _leave_for(self, errand):
+        if self._is_flash_full:
+            raise ValueError("the flash is full")
+        console.event("errand").put("note", errand).send()
+
     def _watched(self, function):
         def watched(argument):
-            console.event("ran").put("id", self._message.call_id).send()
+            console.event("ran").put("id", self._reader.slots.call_id).send()
             return function(argument)
 
         return watched
 
     def _obey(self, name, arguments):
-        self._channel.now = clock.now
-        self._presenter.tick()
+        self._presenter.hold()  # only a switch draws
+        self._presenter.tick(clock.now)
         getattr(self, name)(*arguments)
-        event = console.event("done").put("ready", self._core.session.ready())
-        event.put("busy", self._core.turn.busy()).put("glass", self._panel.theme()).send()
+        event = console.event("done").put("ready", self._conversation.session.is_ready())
+        event.put("busy", self._conversation.turn.is_busy())
+        event.put("glass", self._panel.theme()).send()
+
+
+def build_screen(panel):
+    themes = {name: design.styles(name, True) for name in design.COLOURS}
+    screen = Screen(panel, Glyphs(), design.layout(128, 32, False, GLYPH_SIZE), themes, "light")
+    screen.switch("light")
+    return screen
 
 
 def read_frame():

@@ -282,3 +282,19 @@ def test_a_vendors_tool_is_reported_as_it_ended_even_if_it_raises(boot, argument
     peer.open_reply()
     assert outcome(peer.submit(name="vendor", arguments=arguments)) == expected
     assert outcome(peer.submit()) == DARK
+
+
+@pytest.mark.parametrize(
+    ("fault", "changes", "reason"),
+    [
+        (None, {}, None),
+        (None, {"name": "other"}, "unknownTool"),
+        (None, {"arguments": {}}, "badArguments"),
+        ("unplugged", {}, "panelSilent"),
+        ("stuck", {}, "panelDisagreed"),
+        ("slow", {}, "tooSlow"),
+    ],
+)
+def test_the_tool_event_says_why_a_call_did_not_succeed(replying, device, fault, changes, reason):
+    device.do("break_panel", fault)
+    assert replying.execute(**changes).named("tool")[0]["reason"] == reason

@@ -18,7 +18,7 @@ def knows_the_time(peer):
 
 def test_the_time_is_the_servers_plus_half_the_round_trip(boot):
     peer = boot()
-    request, report = peer.device.do("connect").sent
+    report, request = peer.device.do("connect").sent
     assert (request.route, request.method) == ("ntp", "getNtp")
     peer.open_session(report)
     peer.device.wait(4_000)
@@ -34,7 +34,7 @@ def test_the_time_is_the_servers_plus_half_the_round_trip(boot):
 )
 def test_a_slow_or_wrong_answer_does_not_set_the_clock(boot, delay_ms, changes):
     peer = boot()
-    request, report = peer.device.do("connect").sent
+    report, request = peer.device.do("connect").sent
     peer.open_session(report)
     peer.device.wait(delay_ms)
     answer = {"msgToken": request.token, "method": "getNtpReply", "code": 200}

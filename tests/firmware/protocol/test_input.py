@@ -27,7 +27,7 @@ def test_a_2_kb_question_goes_out_whole_with_any_characters(device):
 
 
 def test_the_longest_question_fits_an_envelope(device):
-    assert 4_500 < len(device.ask("x" * 4_470).only("inputSend").payload) <= 65_536
+    assert 4_500 < len(device.ask("x" * 4_473).only("inputSend").payload) <= 65_536
 
 
 @pytest.mark.parametrize(
@@ -40,7 +40,7 @@ def test_the_longest_question_fits_an_envelope(device):
         [TEXT | {"text": " \n"}],
         [TEXT | {"text": "a\0b"}],
         [TEXT | {"text": 7}],
-        [TEXT | {"text": "x" * 4_471}],
+        [TEXT | {"text": "x" * 4_474}],
         [TEXT | {"text": "\x01" * 800}],
         [{"type": "image", "contentRef": "upload-7"}],
         [{"type": "image", "mimeType": "image/png"}],

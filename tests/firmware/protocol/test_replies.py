@@ -20,7 +20,7 @@ def say(peer, index):
 
 
 def test_a_second_question_waits_for_resp_done_and_a_third_is_refused(replying, device):
-    assert not device.ask("Second").events
+    assert device.ask("Second").events == [{"event": "waiting", "text": "Second"}]
     assert device.ask("Third").named("error")
     assert replying.finish().only("inputSend").params["contents"][0]["text"] == "Second"
 
@@ -89,7 +89,7 @@ def test_resp_done_without_a_status_ends_nothing(replying):
 def test_resp_cancel_goes_once_on_the_signalling_route(replying, device):
     cancel = device.do("cancel").only("respCancel")
     assert (cancel.route, cancel.params) == ("signaling", {"respId": replying.reply_id})
-    assert not device.do("cancel").events
+    assert device.do("cancel").events == [{"event": "cancelling"}]
 
 
 @pytest.mark.parametrize(
@@ -170,3 +170,28 @@ def test_a_reply_that_never_starts_is_given_up_after_120_s(peer, device):
     assert device.wait(1).endings == [("failed", "replyTimeout")]
     assert peer.begin_reply(question).was_only_dropped("replyNotOpen")
     assert peer.completes_a_turn()
+
+
+@pytest.mark.parametrize("reply_id", ["reply-9", None, ABSENT])
+def test_resp_done_ends_a_turn_whose_reply_was_never_created(peer, device, reply_id):
+    question = device.ask("Hello").only("inputSend")
+    peer.accept(question)
+    ending = {"respId": reply_id, "status": "failed", "reason": "modelUnavailable"}
+    assert peer.emit("respDone", inputId="another", **ending).was_only_dropped("replyNotOpen")
+    ended = peer.emit("respDone", inputId=question.params["inputId"], **ending)
+    assert (ended.endings, device.busy) == ([("failed", "modelUnavailable")], False)
+    assert peer.completes_a_turn()
+
+
+def test_an_optional_field_that_is_null_counts_as_absent(replying):
+    nothing = dict.fromkeys(["reason", "text", "name", "arguments", "contentIndex", "result"])
+    event = replying.event("respDone", status="completed", **nothing) | {"code": None}
+    assert replying.send(event).endings == [("completed", None)]
+
+
+def test_a_question_is_told_as_accepted_once_by_whichever_comes_first(peer, device):
+    question = device.ask("Hello").only("inputSend")
+    assert peer.accept(question).events == [{"event": "accepted"}]
+    assert not peer.begin_reply(question).events
+    peer.finish()
+    assert peer.begin_reply(device.ask("Hello").only("inputSend")).named("accepted")

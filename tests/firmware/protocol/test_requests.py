@@ -16,7 +16,7 @@ METHODS = [
 
 def pending(peer, method):
     """Leads an offline device as far as a request, and returns it unanswered."""
-    report = peer.connect()
+    report = peer.connect(clock=method != "capabilityReport")  # a link on which nothing answers
     if method == "capabilityReport":
         return report
     if method == "sessionCreate":
@@ -149,3 +149,12 @@ def test_a_malformed_or_unknown_message_is_dropped_and_the_connection_stays(
 
 def test_unknown_keys_are_skipped(replying):
     assert replying.send(replying.call(hint={"theme": "light"}) | {"version": 2}).runs
+
+
+def test_no_resend_is_queued_behind_what_is_still_unsent(peer, device):
+    question = device.ask("x" * 4_000).only("inputSend")
+    device.do("block_link", True)
+    assert not device.wait(10_000).sent
+    device.do("block_link", False)
+    assert device.wait(10_000).sent == [question]
+    assert device.wait(10_000).named("link_dropped")

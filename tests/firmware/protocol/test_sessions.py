@@ -186,3 +186,12 @@ def test_by_default_a_lost_connection_means_a_new_session(replying, device):
     assert replying.execute().was_only_dropped("wrongSession")
     replying.open_session(report)
     assert replying.completes_a_turn()
+
+
+def test_a_report_that_came_too_early_is_retried_quietly_twice(boot):
+    peer = boot()
+    report = peer.connect()
+    for _ in range(2):
+        assert not peer.refuse(report, 409, reason="capabilityNotAccepted").events
+        report = peer.device.wait(500).only("capabilityReport")
+    assert peer.refuse(report, 409, reason="capabilityNotAccepted").named("problem")
