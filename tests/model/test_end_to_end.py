@@ -2,6 +2,8 @@
 
 import asyncio
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -31,6 +33,21 @@ def test_the_example_goes_from_a_question_to_its_led(board, platform, server):
         server.script(calls(("set_led", {"on": on})), says("Done."))
         assert converse(board, "Switch the LED")["action"]["code"] == 200
         assert server.outcomes()[-1] == {"status": "succeeded", "result": {"on": on}}
+
+
+def test_a_property_is_set_and_read_and_backs_its_claim(board, platform, server):
+    model_options.read("tiny", server.url, None, None).apply(platform.policy)
+    both = calls(("set_brightness", {"brightness": 40}), ("get_device_properties", {}))
+    server.script(both, says("Brightness set to 40%."))
+    events = list(board.converse("Dim the screen", timeout=60))
+    assert board.status()["brightness"] == 40
+    assert server.outcomes()[1]["result"] == {"theme": "light", "brightness": 40}
+    assert not claims.is_unbacked(events)
+
+
+def test_the_rules_switch_by_action(board):
+    assert converse(board, "Go dark by action")["text"]["text"] == "The screen is dark now."
+    assert board.status()["theme"] == "dark"
 
 
 def test_a_board_takes_a_long_reply_whole_and_tells_the_truth(board, platform, virtual, server):
@@ -85,3 +102,9 @@ def test_demo_takes_a_model_and_a_prompt_and_not_its_word(server, tmp_path):
     assert server.requests[0]["messages"][0] == {"role": "system", "content": "Be brief."}
     assert "The glass is dark" in done.stdout
     assert (done.returncode, done.stdout.count(claims.WARNING)) == (1, 1)
+
+
+def test_demo_loads_no_development_tool_and_no_models_library():
+    program = "import sys, panelctl.cli.demo; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert not {"pytest", "hypothesis", "playwright", "openai", "jsonschema"} & set(loaded)

@@ -103,6 +103,8 @@ def test_an_enum_of_integers_travels_as_they_are(load):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
+        ("", "describes no tool"),
+        (ACTION.replace("A.", " "), "description is empty"),
         ('kind = "action"', "Begin each with its [name]"),
         ('[a]\ndescription = "A."', "kind is missing"),
         (ACTION.replace("action", "tool"), "'action', 'property' or 'frontend'"),

@@ -17,7 +17,7 @@ from panelctl.device import boards, config, picture
 from panelctl.device.console import BoardConsole, Event
 from panelctl.errors import PanelError
 from panelctl.model import claims
-from panelctl.virtual.board import VirtualBoard
+from panelctl.virtual.board import VirtualBoard, check_computer
 
 _QUESTIONS = {"dark": "Switch to the dark theme, please.", "light": "请切换到浅色主题。"}
 _LAST_ROWS_SECONDS = 0.3
@@ -34,6 +34,7 @@ def command(
     tools: ToolsFile = None,
 ) -> None:
     """Run a virtual board against the local platform: ask for dark, then light."""
+    check_computer()
     answering = model_options.read(model, model_url, prompt, tools)
     description = boards.load(board)
     out.mkdir(parents=True, exist_ok=True)

@@ -11,6 +11,7 @@ from panelctl.cloud.policy import Policy
 from panelctl.cloud.reply import THEME_TOOL, Reply, ReplyFailedError
 
 _REPLIES_KEPT = 32
+_INPUTS_KEPT = 1_000
 _THEME_RESULTS = ({"theme": "dark"}, {"theme": "light"})
 
 
@@ -40,6 +41,8 @@ class Conversation:
             if self.open_reply:
                 raise RefusalError(409, "inputBusy")
             self._inputs[question.input_id] = question
+            if len(self._inputs) > _INPUTS_KEPT:
+                del self._inputs[next(iter(self._inputs))]
             self._stop_responder()  # one that finished its reply early may still be waiting
             reply = Reply(self.endpoint, question, self._policy.tool_seconds)
             self.replies = {**dict(list(self.replies.items())[-_REPLIES_KEPT:]), reply.id: reply}

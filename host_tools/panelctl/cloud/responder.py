@@ -6,6 +6,7 @@ from typing import Protocol
 
 from panelctl.cloud.intent import Intent, understand
 from panelctl.cloud.reply import THEME_TOOL, Outcome, Reply
+from panelctl.cloud.thing_model import THEME
 
 _BY_ACTION = r"\baction\b|动作"
 _WORDS_PER_SECOND = 40
@@ -57,7 +58,8 @@ async def _carry_out(intent: Intent, reply: Reply) -> str:
         reply.feel("🤔" if intent == "unclear" else "🙂")
         return intent
     elif _says(_BY_ACTION, reply.question.text):
-        outcome = await reply.call_action("device_action_send", "setTheme", {"theme": intent})
+        params = {"theme": THEME.to_wire(intent)}
+        outcome = await reply.call_action("device_action_send", "setTheme", params)
     else:
         outcome = await reply.call_tool(THEME_TOOL, {"theme": intent})
     return _report(reply, outcome, intent)

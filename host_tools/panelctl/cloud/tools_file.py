@@ -64,13 +64,15 @@ _Limit = Annotated[int | float, BeforeValidator(_finite)]
 
 class _Entry(Table):
     kind: Annotated[Literal["action", "property", "frontend"], AnyCase]
-    description: Annotated[Trimmed, Field(min_length=1)]
+    description: Trimmed
     parameters: dict[str, Any] | None = None
     value: dict[str, Any] | None = None
     read_only: StrictBool = False
 
     @model_validator(mode="after")
-    def _has_the_keys_of_its_kind(self) -> Self:
+    def _is_complete(self) -> Self:
+        if not self.description:
+            raise ValueError("description is empty. A model chooses its tools by it.")
         if self.kind != "property" and self.model_fields_set & {"value", "read_only"}:
             raise ValueError("only a property has value and read_only. Use parameters.")
         if self.kind == "property" and (self.value is None or self.parameters is not None):
@@ -138,6 +140,8 @@ def load(path: Path | None) -> Product:
     properties, actions = dict(BUILT_IN.properties), dict(BUILT_IN.actions)
     frontend_tools = {}
     tables = toml_file.parse(path).unwrap() if path else {}
+    if path and not tables:
+        raise PanelError(f"{path} describes no tool. Add one, or leave out --tools.")
     for name, table in tables.items():
         where = f"[{name}] in {path}"
         _check_name(name, where)

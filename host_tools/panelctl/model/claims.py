@@ -9,7 +9,7 @@ from typing import Any
 
 WARNING = "The reply claims a change, but no tool ran, so it was not applied."
 
-_CALL_EVENTS = ("tool", "action", "control")
+_CALL_EVENTS = ("tool", "action")
 
 _THING = (
     r"\b(?:theme|mode|screen|display|brightness|backlight|led|lamp|lights?|fan|relay|device|"
@@ -29,15 +29,16 @@ _CLAIM = re.compile(
             rf"\bI(?:'ve| have)?(?: just| now| successfully)? {_CHANGED}\b.*{_THING}",
             rf"\b(?:I'll|I will|let me|I'm|I am)(?: now)? {_CHANGE}(?:e|ing)?\b.*{_THING}",
             rf"^\W*(?:(?:ok|okay|sure)\W+)?(?:{_CHANGED}|{_CHANGE}ing) (?:to|on|off|the|it)\b",
-            rf"{_THING} (?:(?:has|have) (?:now )?been |is now |was )?(?:successfully )?"
+            rf"{_THING} (?:(?:has|have) (?:now )?(?:been )?|is now |was )?(?:successfully )?"
             rf"{_CHANGED}(?: to| on| off| successfully|\W*$)",
-            rf"{_THING} (?:is|are) (?:now (?:in |set to )?(?:on|off|dark|light|active|\d)|"
+            rf"{_THING} (?:is|are) (?:switched|changed|turned) (?:to|on|off)\b",
+            rf"{_THING} (?:is|are) (?:now (?:in |set to )?(?:the )?(?:on|off|dark|light|active|\d)|"
             r"(?:on|off|dark|light) now)",
             r"\bit(?:'s| is) (?:now (?:on|off|dark|light)|(?:on|off|dark|light) now)\b",
             rf"(?:已经?|正在|这就|马上)(?:成功)?(?:[为帮给][你您])?(?:[把将].{{1,12}}?)?{_CHINESE_CHANGE}",
             rf"{_CHINESE_CHANGE}.{{0,8}}(?:好了|成功|完成|完毕)",
             rf"(?:主题|模式|屏幕|亮度|灯|LED|[为帮给][你您]).{{0,6}}{_CHINESE_CHANGE}.{{0,8}}了",
-            r'<tool_call>|"arguments"\s*:',  # a call that the model wrote as text
+            r'<tool_|"arguments"\s*:',  # a call, or its result, that the model wrote as text
         )
     ),
     re.IGNORECASE,
