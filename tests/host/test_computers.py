@@ -4,7 +4,6 @@ import os
 import platform
 import subprocess
 import sys
-from importlib import metadata
 
 import pytest
 
@@ -29,8 +28,8 @@ def elsewhere(tmp_path):
     return {"env": environment, "cwd": tmp_path}
 
 
-def test_version():
-    assert panelctl("--version").stdout.split() == ["panelctl", metadata.version("panelctl")]
+def test_its_version_is_the_agents(rig):
+    assert panelctl("--version").stdout.split() == ["panelctl", rig.console.status()["version"]]
 
 
 def test_every_command_loads(elsewhere):

@@ -1,14 +1,15 @@
 """The command line: one thin module a command, loaded only when it is used."""
 
+import re
 import signal
 import sys
 from collections.abc import Iterable
-from importlib import import_module, metadata
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
-from panelctl import terminal
+from panelctl import paths, terminal
 from panelctl.errors import PanelError
 
 # Each is the function `command` in the module of that name, with _ in place of -.
@@ -58,7 +59,9 @@ def _needed_for(arguments: list[str]) -> Iterable[str]:
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        terminal.say(f"panelctl {metadata.version('panelctl')}")
+        # From the firmware, since a checkout's metadata is as old as its last pip install.
+        source = (paths.FIRMWARE / "rhinopanel" / "__init__.py").read_text(encoding="utf-8")
+        terminal.say("panelctl " + re.findall(r'__version__ = "(.*)"', source)[0])
         raise typer.Exit
 
 
