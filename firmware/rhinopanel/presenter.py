@@ -3,6 +3,8 @@
 from micropython import const
 
 from . import reasons
+from .display import labels
+from .outcome import FAILED, SUCCEEDED
 from .paging import rarely
 from .wire import slot
 
@@ -11,16 +13,10 @@ if TYPE_CHECKING:
     from .console import Console
     from .display.foreign import ForeignScreen
     from .display.screen import Screen
+    from .protocol.clock import WallClock
     from .protocol.ports import Message
     from .wire.slot import Slot
 
-_HEADERS = {
-    "joining": "○ Joining Wi-Fi",
-    "connecting": "○ Connecting",
-    "opening": "○ Starting a chat",
-    "ready": "● Ready",
-    "busy": "◎ Replying",
-}
 _FACES = "😶🙂😊😆😂😔😠😭😍😳😲😱🤔😉😎😌🤤😘😏😴😜🙄".encode()
 _FACE_SIZE = const(4)
 _DROPS_PRINTED_AT_ONCE = const(20)  # then one a tick: printing blocks, and a flood must not
@@ -29,7 +25,7 @@ _DROPS_PRINTED_AT_ONCE = const(20)  # then one a tick: printing blocks, and a fl
 class Presenter:
     """The protocol's listener."""
 
-    def __init__(self, console: Console, screen: Screen | ForeignScreen) -> None:
+    def __init__(self, console: Console, screen: Screen | ForeignScreen, words: tuple) -> None:
         self.state = ""
         self.step: str | None = None
         self.problem: str | None = None
@@ -37,6 +33,12 @@ class Presenter:
         self._is_held = False
         self.console = console
         self.screen = screen
+        self.labels = words
+        self.clock: WallClock | None = None
+        self._view = screen.view
+        self._caption = -1
+        self._waiting: str | None = None  # a question that cannot be sent yet
+        self._result = 0  # the label for this board's latest tool call, until it is shown
         self._emoji = bytearray(_FACE_SIZE)
         self._drops_to_print = _DROPS_PRINTED_AT_ONCE
 
@@ -45,6 +47,8 @@ class Presenter:
         self._is_held = True
 
     def tick(self, now: int) -> None:
+        if self.clock:
+            self._view.show_time(self.clock.minutes(now))
         if not self._is_held:
             self.screen.tick(now)
         self._is_held = False
@@ -56,21 +60,40 @@ class Presenter:
             return
         if state == "ready" and self.problem:
             self.step = self.problem = None
-            self.screen.show_card("", False)
+            if self._view.has_problem:
+                self._view.clear()
         self.state = state
-        self.screen.show_state(_HEADERS[state])
+        self._show_state(labels.THINKING)
         self.console.event("state").put("state", state).send()
 
     @rarely
     def failed(self, problem: int, detail: object) -> None:
         from .problem_words import describe
 
-        self.step, self.problem = describe(problem, detail)
-        self.screen.show_card(self.problem, True)
+        step, words = describe(problem, detail)
+        if words != self.problem or not self._view.has_problem:  # a retry does not wake the screen
+            self.show_problem(problem, words, detail)
+        self.step, self.problem = step, words
         self.console.event("problem").put("step", self.step).put("message", self.problem).send()
 
     @rarely
+    def show_problem(self, problem: int | None, words: str, detail: object) -> None:
+        """In the board's language. A waiting question keeps its place."""
+        if self.labels[labels.LANGUAGE] == "zh":
+            from .problem_words_zh import in_chinese
+
+            words = in_chinese(problem, detail)
+        if self._waiting:
+            self._view.show_note(words, None)
+        else:
+            self._view.show_problem(words)
+
+    @rarely
     def waiting(self, text: str) -> None:
+        if self._waiting or not self._view.is_busy:  # else the reply on show has its turn first
+            self._view.show_question(text)
+            self._show_caption(labels.WAITING)
+        self._waiting = text
         self.console.event("waiting").put("text", text).send()
 
     def accepted(self) -> None:
@@ -78,16 +101,23 @@ class Presenter:
 
     @rarely
     def cancelling(self) -> None:
+        self._waiting = None
+        self._finish(labels.CANCELLED)
+        self._show_state(labels.CANCELLED)
         self.console.event("cancelling").send()
 
     @rarely
     def asked(self, text: str) -> None:
-        self.screen.show_card(text, False)
+        self._waiting = None
+        self._result = 0
+        self._view.show_question(text)
+        self._show_caption(labels.THINKING)
         self.console.event("asked").put("text", text).send()
 
     def text(self, message: Message, complete: bool) -> None:
         segment = slot.number(message.content_index)
-        self.screen.show_reply(segment, message.text, complete)
+        self._show_caption(labels.REPLYING)
+        self._view.show_reply(segment, message.text, complete)
         event = self.console.event("text" if complete else "delta").put("index", segment)
         event.put("text", message.text).put("cut", slot.was_cut(message.text)).send()
 
@@ -95,38 +125,50 @@ class Presenter:
         slot.transfer(self._emoji, 0, message.emoji, slot.CONTENT, slot.CONTENT + _FACE_SIZE)
         is_one = slot.length(message.emoji) == _FACE_SIZE and not slot.was_cut(message.emoji)
         if is_one and self._emoji in _FACES:
-            self.screen.show_face(message.emoji)
+            self._view.show_face(message.emoji)
             self.console.event("emotion").put("emoji", message.emoji).send()
         else:
             self.dropped(reasons.UNKNOWN_EMOJI)
 
     @rarely
     def media(self, message: Message) -> None:
-        self.screen.show_note("Attached: ", message.media_type)
+        self._view.show_note(self.labels[labels.ATTACHED], message.media_type)
         event = self.console.event("media").put("type", message.media_type)
         event.put("description", message.text).send()
 
     def tool_notice(self, message: Message, finished: bool) -> None:
         if finished:
-            self.screen.show_note("Tool: ", message.state)
+            self._view.show_note(self.labels[self._result or _label_for(message.state)], None)
         else:
-            self.screen.show_note("Running ", message.name)
+            self._view.show_note(self.labels[labels.RUNNING], message.name)
+        self._result = 0
         event = self.console.event("tool_notice").put("id", message.call_id)
         event.put("name", message.name).put(
             "state", message.state if finished else "started"
         ).send()
 
     def tool_finished(self, message: Message, status: str, reason: str | None) -> None:
+        if status != SUCCEEDED:
+            self._result = labels.NOT_DONE if status == FAILED else labels.NOT_CONFIRMED
+        elif not slot.holds(message.name, "set_local_display_theme"):
+            self._result = labels.DONE
+        else:
+            is_checked = self.screen.proof == "pixels"
+            self._result = labels.PIXELS_CHECKED if is_checked else labels.PIXELS_NOT_CHECKED
         event = self.console.event("tool").put("id", message.call_id).put("name", message.name)
         event.put("status", status).put("theme", self.screen.theme)
         event.put("proof", self.screen.proof).put("reason", reason).send()
 
     @rarely
     def reply_finished(self, status: Slot | str, reason: Slot | str | None) -> None:
-        if isinstance(status, str) or slot.holds(status, "failed"):
-            self.screen.show_note("No reply. Ask again.", None)
-        elif slot.holds(status, "cancelled"):
-            self.screen.show_note("Cancelled", None)
+        if reason is reasons.UNSUPPORTED_MODALITY:  # it was the waiting question that failed
+            self._waiting = None
+        if self._waiting:
+            self._view.show_question(self._waiting)
+        elif isinstance(status, str) or slot.holds(status, "failed"):
+            self._finish(labels.NO_REPLY)
+        else:
+            self._finish(labels.CANCELLED if slot.holds(status, "cancelled") else self._result)
         self.console.event("reply").put("status", status).put("reason", reason).send()
 
     @rarely
@@ -147,3 +189,30 @@ class Presenter:
     @rarely
     def raised(self, name: str, error: Exception) -> None:
         self.console.error("%s raised %r" % (name, error))
+
+    def _show_state(self, label_if_busy: int) -> None:
+        if self._waiting:
+            self._show_caption(labels.WAITING)
+        elif self.state == "busy":
+            self._show_caption(label_if_busy)
+        else:
+            self._show_caption(labels.STATES.index(self.state))
+
+    def _show_caption(self, label: int) -> None:
+        if label != self._caption:
+            self._caption = label
+            self._view.show_state(self.labels[label])
+
+    @rarely
+    def _finish(self, label: int) -> None:
+        if self._view.is_busy:
+            if label:
+                self._view.show_note(self.labels[label], None)
+            self._view.finish()
+
+
+def _label_for(outcome: Slot) -> int:
+    """Of a tool that ran elsewhere."""
+    if slot.holds(outcome, SUCCEEDED):
+        return labels.DONE
+    return labels.NOT_DONE if slot.holds(outcome, FAILED) else labels.NOT_CONFIRMED

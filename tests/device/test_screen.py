@@ -1,106 +1,205 @@
+"""The screen of a whole virtual board. tests/screen has the details of text and paging."""
+
+import re
 import time
 
 import pytest
-from PIL import ImageChops
 
-from panelctl.device import boards, picture
-from support import each_board, eventually, open_reply
+from panelctl.device import boards, glyphs, picture
+from support import ROOT, each_board, eventually, open_reply
+from support.reading import Pack, Page
 
 pytestmark = pytest.mark.virtual
 
 FACES = "😶🙂😊😆😂😔😠😭😍😳😲😱🤔😉😎😌🤤😘😏😴😜🙄"
+REPLY = (ROOT / "tests" / "screen" / "reply.md").read_text(encoding="utf-8")
+CHINESE = {"agent": {"language": "zh"}}
 
 
-def after(virtual, change):
-    """The glass once a change has been drawn."""
-    before = virtual.glass()
-    change()
-    eventually(lambda: ImageChops.difference(before, virtual.glass()).getbbox())
-    return settled(virtual)
+@pytest.fixture
+def sees(virtual):
+    """Waits until the glass shows all of some texts, and returns it as a page."""
+    pack = Pack(glyphs.pack_for(virtual.board))
+
+    def look(*texts):
+        def has_all():
+            page = Page(virtual.glass(), pack)
+            return all(text in page for text in texts) and page
+
+        return eventually(has_all)
+
+    return look
 
 
-def settled(virtual):
+def settled(board, virtual):
+    """The glass, once all that the board has taken in is drawn."""
+
     def is_quiet():
         sent = virtual.panel.bus_bytes
+        board.status()
         time.sleep(0.12)
+        board.status()
         return virtual.panel.bus_bytes == sent
 
     eventually(is_quiet)
     return virtual.glass()
 
 
+@pytest.mark.slow
+@each_board("cyd", "waveshare-s3-lcd-128", "devkit-ssd1306")
+def test_600_words_of_markdown_read_from_the_first_page_to_the_last(
+    board, platform, virtual, sees, name
+):
+    reply = open_reply(board, platform, "Go")
+    for piece in re.findall(".{1,97}", REPLY, re.S):
+        reply.emit("respTextDelta", contentIndex=0, delta=piece)
+    reply.emit("respTextDone", contentIndex=0, text=REPLY)
+    reply.finish()
+    assert board.wait("text")["text"] == REPLY
+    board.wait("reply")
+
+    words = re.findall(r"[A-Za-z]{2,}", re.sub(r"\]\(.*?\)\)|```python", "", REPLY))
+    assert len(words) > 560
+    board.send("page previous")
+    place = board.wait("page")
+    for number in range(1, place["pages"] + 1):
+        assert place["page"] == number
+        settled(board, virtual)
+        page = sees(f"{number}/{place['pages']}")
+        assert not [mark for mark in ("**", "##", "http") if mark in page]
+        words = words[page.count_read(words) :]
+        board.send("page next")
+        place = board.wait("page")
+    assert words == []
+
+
 @each_board("cyd", "devkit-st7735", "devkit-ssd1306", "devkit-sh1106")
 def test_a_switch_with_a_screen_full_of_chinese_sends_one_frame(board, platform, virtual, name):
-    description = boards.load(name)
-    frame = description.panel.width * description.panel.height * (1 / 8 if description.i2c else 2)
+    panel = boards.load(name).panel
+    frame = panel.width * panel.height * (1 / 8 if panel.monochrome else 2)
     reply = open_reply(board, platform)
-    after(virtual, lambda: reply.emit("respTextDone", contentIndex=0, text="犀牛" * 170))
+    reply.emit("respTextDone", contentIndex=0, text="犀牛" * 170)
+    board.wait("text")
+    settled(board, virtual)
     costs = []
     for theme in ("dark", "light"):  # the panel's routine check may fall into one of them
         sent = virtual.panel.bus_bytes
         assert reply.execute(theme)["status"] == "succeeded"
-        settled(virtual)
+        settled(board, virtual)
         costs.append(virtual.panel.bus_bytes - sent)
     assert frame <= min(costs) <= 1.05 * frame
 
 
-def test_a_delta_redraws_only_the_row_that_it_changes(board, platform, virtual):
-    reply = open_reply(board, platform)
-    before = after(virtual, lambda: reply.emit("respTextDelta", contentIndex=0, delta="犀" * 25))
-    virtual.panel.controller.rows_written.clear()
-    glass = after(virtual, lambda: reply.emit("respTextDelta", contentIndex=0, delta="牛"))
-    _, top, _, bottom = ImageChops.difference(before, glass).getbbox()
-    written = virtual.panel.controller.rows_written
-    assert len(written) == 20
-    assert set(range(top, bottom)) <= written
-
-
+@pytest.mark.slow
 def test_each_of_the_22_faces_looks_different_and_any_other_emoji_is_dropped(
     board, platform, virtual
 ):
     reply = open_reply(board, platform)
-    settled(virtual)
-    pictures = {
-        after(
-            virtual, lambda face=face: reply.emit("respEmotion", emoji=face, emotion="odd")
-        ).tobytes()
-        for face in FACES
-    }
+    pictures = set()
+    for face in FACES:
+        reply.emit("respEmotion", emoji=face, emotion="odd")
+        board.wait("emotion")
+        pictures.add(settled(board, virtual).tobytes())
     assert len(pictures) == 22
     for emoji in ("🦏", "😊😊", "ab😊"):
         reply.emit("respEmotion", emoji=emoji, emotion="happy")
         assert board.wait("dropped")["reason"] == "unknownEmoji"
 
 
-def test_missing_glyphs_show_one_and_the_same_box(board, platform, virtual):
-    def show(letter):
-        reply = open_reply(board, platform)
-        settled(virtual)
-        glass = after(virtual, lambda: reply.emit("respTextDone", contentIndex=0, text=letter))
-        reply.finish()
-        board.wait("reply")
-        return glass.tobytes()
-
-    assert show("한") == show("\U00020000") != show("齄")
-
-
-@pytest.mark.parametrize(
-    ("method", "data"),
-    [
-        (
-            "respMedia",
-            {"contentIndex": 0, "mediaType": "image", "contentRef": "r", "mimeType": "image/png"},
-        ),
-        ("toolCallStart", {"toolCallId": "t", "name": "a" * 128, "arguments": {}}),
-    ],
-)
-def test_media_and_running_tools_get_the_bottom_line(board, platform, virtual, method, data):
+def test_the_wait_for_the_model_media_and_tools_are_told_in_words(board, platform, sees):
     reply = open_reply(board, platform)
-    before = settled(virtual)
-    _, top, _, _ = ImageChops.difference(
-        before, after(virtual, lambda: reply.emit(method, **data))
-    ).getbbox()
-    assert top > 210
+    sees("Hello", "Thinking…")
+    reply.emit("respMedia", contentIndex=0, mediaType="image", contentRef="r", mimeType="image/png")
+    sees("Attached: image")
+    reply.emit("toolCallStart", toolCallId="t", name="weather" + "a" * 120, arguments={})
+    sees("Running weather", "a…")
+    reply.emit("toolCallResult", toolCallId="t", state="failed", result={})
+    sees("That did not work.")
+    reply.finish("failed", "modelError")
+    sees("No reply. Ask again.", "Ready")
+
+
+@each_board("cyd", "devkit-ssd1306")
+def test_a_result_says_whether_the_pixels_were_checked(board, sees, name):
+    board.converse("Switch to the dark theme")
+    if name == "devkit-ssd1306":
+        board.send("page next")
+    sees("pixels checked" if name == "cyd" else "pixels not")
+
+
+@pytest.mark.virtual(config=CHINESE)
+def test_labels_prompts_and_problems_are_in_chinese_and_the_console_is_not(
+    board, platform, virtual, sees
+):
+    sees("就绪", "切换到深色主题")
+    virtual.press()
+    assert board.wait("asked")["text"] == "切换到深色主题。"
+    sees("像素已核对")
+    platform.set_fault("down")
+    assert board.wait("problem")["message"].isascii()
+    sees("服务器")
+
+
+def test_every_problem_and_label_has_its_chinese():
+    folder = ROOT / "firmware" / "rhinopanel"
+    problems, english, chinese = (
+        (folder / name).read_text(encoding="utf-8")
+        for name in ("problems.py", "languages/en.py", "languages/zh.py")
+    )
+    words = (folder / "problem_words_zh.py").read_text(encoding="utf-8")
+    assert set(re.findall(r"problems\.(\w+):", words)) == set(
+        re.findall(r"(\w+) = const", problems)
+    )
+    assert english.count('",\n') == chinese.count('",\n')
+
+
+def test_a_question_shows_as_waiting_and_is_cancelled_at_once_with_no_link(board, platform, sees):
+    platform.set_fault("down")
+    board.wait("problem")
+    board.send("ask Anyone there?")
+    sees("Anyone there?", "Waiting to send")
+    board.send("cancel")
+    assert "Waiting to send" not in sees("Cancelled")
+
+
+def test_a_tap_cancels_at_once_on_a_deaf_link(board, platform, virtual, sees):
+    open_reply(board, platform)
+    sees("Tap here to cancel")
+    platform.set_fault("silent")
+    virtual.tap(160, 225)
+    assert "Thinking…" not in sees("Cancelled")
+
+
+@pytest.mark.virtual(config={"agent": {"prompts": ["One", "Two"]}})
+def test_taps_ask_a_prompt_and_turn_a_page(board, platform, virtual, sees):
+    ((y, x),) = sees("Two").places("Two")
+    reply = platform.script(lambda: virtual.tap(x, y))
+    assert reply.question.text == "Two"
+    reply.emit("respTextDone", contentIndex=0, text=REPLY)
+    reply.finish()
+    sees("1/")
+    virtual.tap(280, 120)
+    sees("2/")
+    virtual.press()
+    sees("3/")
+
+
+def test_the_test_picture_has_true_colours_until_a_question(board, virtual, sees):
+    board.send("picture")
+    board.wait("picture")
+    glass = virtual.glass()
+    for channel, y in enumerate((140, 180, 220)):
+        colour = glass.getpixel((10, y))
+        assert colour[channel] > 160
+        assert sum(colour) == colour[channel]
+    assert min(glass.getpixel((160, 70))) > 240 > 20 > max(glass.getpixel((10, 70)))
+    board.converse("Hello")
+    sees("Hello", "Ready")
+
+
+def test_page_needs_a_direction(board):
+    board.send("page 2")
+    assert "next" in board.wait("error")["message"]
 
 
 def test_a_button_in_a_session_that_takes_no_text_is_an_error_and_no_crash(rig, platform, virtual):

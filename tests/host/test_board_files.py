@@ -173,20 +173,6 @@ def test_the_clock_is_one_that_the_chip_can_make():
     assert boards.load("t-display").for_firmware()["spi"]["hz"] == 26_666_666
 
 
-@pytest.mark.parametrize("name", ["cyd", "heltec-v3"])
-def test_the_glyph_pack_holds_all_of_gb2312_in_under_600_kb(name):
-    pack = glyphs.pack_for(boards.load(name))
-    assert len(pack) < 600_000
-    assert len(glyphs.gb2312()) == 7445
-
-    def is_indexed(code):
-        entry = 6 + 256 + code // 16 * 4
-        return code < 256 or int.from_bytes(pack[entry + 2 : entry + 4], "little") >> code % 16 & 1
-
-    assert [letter for letter in glyphs.gb2312() if not is_indexed(ord(letter))] == []
-    assert not is_indexed(ord("한"))
-
-
 def test_a_file_that_is_no_font_is_named(tmp_path):
     (tmp_path / "font.ttf").write_text("no font")
     with pytest.raises(PanelError, match="TTF or OTF"):

@@ -1,4 +1,4 @@
-"""Stands in for the chat screen when a product brings its own display."""
+"""Stands in for the screen, and for its view, when a product brings its own display."""
 
 from micropython import const
 
@@ -21,9 +21,11 @@ if TYPE_CHECKING:
 class ForeignScreen:
     def __init__(self, display: Display, theme: str) -> None:
         self.panel = None
+        self.view = self
         self.proof = display.proof
         self.theme = theme
         self.brightness = 100
+        self.is_busy = self.has_problem = False
         self._display = display
         display.set_theme(theme)
 
@@ -36,6 +38,9 @@ class ForeignScreen:
     def set_brightness(self, percent: int) -> None:
         self.brightness = percent
 
+    def tick(self, _now: int) -> None:
+        """The product draws when it likes."""
+
     def show_state(self, text: str) -> None:
         self._display.show("state", text)
 
@@ -45,11 +50,23 @@ class ForeignScreen:
     def show_note(self, text: str, detail: Slot | None) -> None:
         self._display.show("note", text + (slot.text(detail) if detail else ""))
 
-    def show_card(self, text: str, is_problem: bool) -> None:
-        self._display.show("problem" if is_problem else "question", text)
+    def show_question(self, text: str) -> None:
+        self.is_busy, self.has_problem = True, False
+        self._display.show("question", text)
+
+    def show_problem(self, text: str) -> None:
+        self.is_busy, self.has_problem = False, True
+        self._display.show("problem", text)
+
+    def clear(self) -> None:
+        self.has_problem = False
+        self._display.show("question", "")
 
     def show_reply(self, _segment: int, text: Slot, complete: bool) -> None:
         self._display.show("reply" if complete else "delta", slot.text(text))
 
-    def tick(self, _now: int) -> None:
-        """The product draws when it likes."""
+    def finish(self) -> None:
+        self.is_busy = False
+
+    def show_time(self, _unix_minutes: int) -> None:
+        """A product has its own clock."""

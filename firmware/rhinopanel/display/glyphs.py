@@ -1,49 +1,108 @@
-"""Reads glyphs from the pack on flash, one at a time. docs/formats.md describes the pack."""
+"""Reads glyphs from the pack on flash, one at a time. docs/screen.md describes the pack."""
 
-from framebuf import GS2_HMSB, FrameBuffer
 from micropython import const
 
-_MAGIC = b"RPG1"
-_HEADER_SIZE = const(6)
-_NARROW = const(256)  # code points below this have a width of their own, and need no index
-_INDEX_AT = const(_HEADER_SIZE + _NARROW)
-_LAST_CODE = const(0x1FFFF)
-_GLYPHS_AT = const(_INDEX_AT + (_LAST_CODE + 1) // 16 * 4)
-_BOX = const(0)
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from array import array
+    from io import FileIO
+
+# The header's fields.
+RESIDENT_SIZE = const(0)
+LINE_HEIGHT = const(1)
+SQUARE = const(2)  # the width of a Chinese character
+SQUARE_SIZE = const(3)  # the bytes in its record
+FIRST_BOLD = const(4)
+FIRST_SQUARE = const(5)
+FIRST_FACE = const(6)
+FIRST_FACE_TILE = const(7)  # a picture is rows of glyphs, called tiles
+FACE_COLUMNS = const(8)
+FACE_ROWS = const(9)
+FIRST_CLOCK_TILE = const(10)
+CLOCK_COLUMNS = const(11)
+CLOCK_ROWS = const(12)
+FIELD_COUNT = const(13)
+
+# ASCII's glyphs are numbered by their codes. Three control codes stand for other things.
+BLANK = const(0x1E)
+BOX = const(0x1F)
+BULLET = const(0x7F)
+ASCII = const(128)
+
+# What a glyph says of a line break: two bits for before it, and two above them for after.
+MAY_BREAK = const(1)
+NEVER_BREAK = const(2)
+BREAKS_ANYWHERE = const(MAY_BREAK | MAY_BREAK << 2)
+
+INDEX_SIZE = const(0x8000)
+_INDEXED_CODES = const(0x20000)
+_RESIDENT_STEP = const(8)
 
 
 class Glyphs:
-    def __init__(self, path: str) -> None:
-        self._file = open(path, "rb")
-        header = self._file.read(_HEADER_SIZE)
-        if not header.startswith(_MAGIC):
-            raise ValueError(path + " is no glyph pack: run panelctl flash")
-        self.width, self.height = header[len(_MAGIC) :]
-        self.advances = self._file.read(_NARROW) + bytes([self.width])  # the last is for the rest
-        self._bitmap = bytearray(self.width * self.height // 4)
-        self._image = FrameBuffer(self._bitmap, self.width, self.height, GS2_HMSB)
-        self._entry = bytearray(4)
+    """The commonest letters stay in `records`, since a read from flash takes far longer than
+    drawing does. Its first bytes say where each is, and the room to read one follows."""
 
-    def load(self, code: int) -> FrameBuffer:
-        """The image of a code point, in four shades. The next call overwrites it."""
-        number = code if code < _NARROW else self._find(code)
-        self._file.seek(_GLYPHS_AT + number * len(self._bitmap))
-        self._file.readinto(self._bitmap)
-        return self._image
+    def __init__(self, file: FileIO, header: array, records: bytearray, index_at: int) -> None:
+        self.header = header
+        self.records = records
+        self._file = file
+        self._index_at = index_at
+        self._record = memoryview(records)[ASCII : ASCII + 4 + 4 * header[LINE_HEIGHT]]
 
-    def _find(self, code: int) -> int:
+    def find(self, code: int) -> int:
+        """The number of a code point's glyph, or 0 for one that is better left out than boxed."""
+        if code < ASCII:
+            return code if code > BOX else 0
+        number = self._look_up(code) if code < _INDEXED_CODES else 0
+        is_sign = (
+            code < 0x370  # controls and combining accents
+            or 0x2000 <= code < 0x2C00  # joiners, and the older emoji
+            or 0xFE00 <= code <= 0xFEFF  # variation selectors
+            or 0x1F000 <= code < 0x20000  # emoji
+            or code >= 0xE0000  # the tags of flags
+        )
+        return number or (0 if is_sign else BOX)
+
+    def in_bold(self, number: int) -> int:
+        first_bold = self.header[FIRST_BOLD]
+        return number + first_bold if number < first_bold else number
+
+    def measure(self, number: int) -> int:
+        """A glyph's advance, and in the byte above it what it says of line breaks."""
+        if number >= self.header[FIRST_SQUARE]:
+            return self.header[SQUARE] | BREAKS_ANYWHERE << 8
+        start = self.load(number)
+        return self.records[start] | self.records[start + 1] << 8
+
+    def load(self, number: int) -> int:
+        """Where in `records` a glyph is, until the next call."""
+        if number < ASCII and self.records[number]:
+            return self.records[number] * _RESIDENT_STEP
+        tall = min(number, self.header[FIRST_SQUARE])
+        offset = tall * len(self._record) + (number - tall) * self.header[SQUARE_SIZE]
+        self._file.seek(self._index_at + INDEX_SIZE + offset)
+        self._file.readinto(self._record)
+        return ASCII
+
+    def _look_up(self, code: int) -> int:
         """An index entry covers 16 code points: the number of its first glyph, and a bit each."""
-        if code > _LAST_CODE:
-            return _BOX
-        entry = self._entry
-        self._file.seek(_INDEX_AT + (code >> 4) * 4)
-        self._file.readinto(entry)
+        entry = self._record
+        self._file.seek(self._index_at + (code >> 4) * 4)
+        self._file.readinto(entry, 4)
         present = entry[2] | entry[3] << 8
         if not present >> (code & 15) & 1:
-            return _BOX
+            return 0
         number = entry[0] | entry[1] << 8
         present &= (1 << (code & 15)) - 1
         while present:
             present &= present - 1
             number += 1
         return number
+
+
+def open_old(file: FileIO) -> Glyphs:
+    """An RPG1 pack, past its first four bytes. Only a board that has one pays for its reader."""
+    from .old_glyphs import OldGlyphs
+
+    return OldGlyphs(file)

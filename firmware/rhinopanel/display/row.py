@@ -1,88 +1,164 @@
-"""One row of the screen: its text is set once in four shades, then painted strip by strip."""
+"""One band of the screen: its glyphs are set once in four shades, then painted strip by strip."""
 
 from array import array
 
-from framebuf import GS2_HMSB, RGB565, FrameBuffer
+import micropython
 from micropython import const
 
-from .text import advance, code_at, size_at
+from ..wire import slot
+from . import glyphs, layout
+from .text import ELLIPSIS
+from .transcript import BOLD, SWITCH_BOLD
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
-    from ..wire.slot import Slot
-    from .glyphs import Glyphs
-    from .screen import Layout
+    from framebuf import FrameBuffer
+    from viper import ptr8, ptr16, ptr32, uint
 
-# A style is six colours: the four shades of its text, from paper to ink, then the row's
-# background and the bar at the left of a card.
-_SHADES = const(4)
+    from .glyphs import Glyphs
+
+# What the viper functions need is in one array. It starts with a style's six colours: the four
+# shades from paper to ink, what lies round a card, and the bar at a card's left.
+_PAPER = const(0)
 _BACKGROUND = const(4)
 _BAR = const(5)
-_STYLE_SIZE = const(6)
+STYLE_SIZE = const(12)
+WIDTH = const(6)
+STRIP_LINES = const(7)
+CANVAS_WORDS = const(8)  # in a line; each holds 16 pixels
+CANVAS_LINES = const(9)
+_TEXT_X = const(10)
+FIELD_COUNT = const(11)
 
-_ELLIPSIS = const(0x2026)
-_TRANSPARENT = const(0)
+_BAR_WIDTH = const(2)
+_CORNER = b"\x06\x04\x03\x02\x01\x01\x00"  # how far in each of a button's first lines starts
 
 
 class Row:
-    def __init__(self, glyphs: Glyphs, layout: Layout) -> None:
-        self.top = 0
-        self.height = 0
-        self.text_x = 0
-        self.text_y = 0  # from the row's top
-        self.pen = 0
-        self.background = self._paper = self._bar = 0
-        self._shades = array("H", bytes(2 * _SHADES))
-        self._palette = FrameBuffer(self._shades, _SHADES, 1, RGB565)
-        self._glyphs = glyphs
-        self._layout = layout
-        width = layout.text_width
-        pixels = bytearray((width + 3) // 4 * glyphs.height)
-        self._canvas = FrameBuffer(pixels, width, glyphs.height, GS2_HMSB)
+    """`load` a band, `begin` in a style, set its glyphs, and give it to the panel to draw."""
 
-    def begin(self, index: int, styles: array, style: int) -> None:
-        layout = self._layout
-        self.top = layout.tops[index]
-        self.height = layout.tops[index + 1] - self.top
-        self.text_x = layout.text_x
-        self.text_y = layout.text_ys[index]
+    def __init__(self, pack: Glyphs, canvas: FrameBuffer, fields: array, indents: bytes) -> None:
+        self.band = array("H", bytes(layout.BAND_SIZE))
+        self.colours = b""  # a theme: each style's colours
+        self.width = fields[WIDTH]
+        self.line_height = fields[CANVAS_LINES]
+        self._glyphs = pack
+        self._canvas = canvas
+        self._fields = fields
+        self._indents = indents  # by style
+        self._box_height = 0
+
+    def load(self, bands: bytes, start: int) -> None:
+        slot.transfer(self.band, 0, bands, start, start + layout.BAND_SIZE)
+
+    def begin(self, style: int) -> None:
+        indent = self._indents[style]
+        style *= STYLE_SIZE
+        slot.transfer(self._fields, 0, self.colours, style, style + STYLE_SIZE)
+        self._paper = self._fields[_PAPER]
+        self.top = self.band[layout.TOP]
+        self.height = self.band[layout.HEIGHT]
+        self.bar_x = self.band[layout.MARGIN]
+        self.bar_width = _BAR_WIDTH
+        self._fields[_TEXT_X] = self.bar_x + indent
+        self.room = self.width - 2 * (self.bar_x + indent)
         self.pen = 0
         self._canvas.fill(0)
-        style *= _STYLE_SIZE
-        for shade in range(_SHADES):
-            self._shades[shade] = styles[style + shade]
-        self._paper = styles[style]
-        self._bar = styles[style + _BAR]
-        self.background = styles[style + _BACKGROUND]
 
-    def write(self, text: Slot, position: int, end: int) -> None:
-        while position < end:
-            self._put(code_at(text, position))
-            position += size_at(text, position)
+    def centre(self) -> None:
+        self._fields[_TEXT_X] = max(self.width - self.pen, 0) // 2
 
-    def shorten(self, width: int) -> None:
-        """Ends the text with an ellipsis if it is wider than `width`."""
-        if self.pen > width:
-            self.pen = width - self._glyphs.width
-            self._canvas.fill_rect(self.pen, 0, self._layout.text_width, self._glyphs.height, 0)
-            self._put(_ELLIPSIS)
+    def put(self, code: int) -> None:
+        """Sets a character. Where `room` runs out, an ellipsis ends the text."""
+        number = self._glyphs.find(code)
+        if not number or self.room < 0:
+            return
+        ellipsis_x = self.room - self.line_height // 2
+        if self.pen + (self._glyphs.measure(number) & 0xFF) > ellipsis_x:
+            number = self._glyphs.find(ELLIPSIS)
+            self.room = -1
+        self.stamp(number)
 
-    def paint(self, target: FrameBuffer, y: int) -> None:
-        """Paints the row with its top at `y`. Whatever falls outside the target is clipped."""
-        target.fill_rect(0, y, self._layout.width, self.height, self.background)
-        y += self.text_y
-        if self._bar != self.background:
-            self._paint_card(target, y - self._layout.leading)
-        if self.pen:
-            target.blit(self._canvas, self.text_x, y, -1, self._palette)
+    def stamp(self, number: int) -> None:
+        start = self._glyphs.load(number)
+        self.pen = _stamp(self._canvas, self._fields, self._glyphs.records, start, self.pen)
 
-    def _paint_card(self, target: FrameBuffer, y: int) -> None:
-        layout = self._layout
-        target.fill_rect(layout.margin, y, layout.card_width, layout.pitch, self._paper)
-        target.fill_rect(layout.margin, y, layout.bar_width, layout.pitch, self._bar)
+    def write_line(self, text: bytearray, position: int) -> None:
+        """Sets the line of a transcript that starts at `position`."""
+        bold = text[position] & BOLD
+        while text[position + 1] >= SWITCH_BOLD:
+            position += 1
+            number = text[position]
+            if number == SWITCH_BOLD:
+                bold ^= BOLD
+                continue
+            if number >= glyphs.ASCII:
+                position += 1
+                number = (number & 0x7F) << 7 | text[position] & 0x7F
+            self.stamp(self._glyphs.in_bold(number) if bold else number)
 
-    def _put(self, code: int) -> None:
-        width = advance(self._glyphs.advances, code)
-        if width and self.pen < self._layout.text_width:
-            self._canvas.blit(self._glyphs.load(code), self.pen, 0, _TRANSPARENT)
-        self.pen += width
+    def paint(self, strip: FrameBuffer, y: int) -> None:
+        """Paints the row with its top at `y`. Whatever falls outside the strip is clipped."""
+        fields = self._fields
+        strip.fill(fields[_BACKGROUND])
+        y += self.band[layout.TEXT_Y]
+        if fields[_PAPER] != fields[_BACKGROUND]:
+            self._paint_card(strip, y - self.band[layout.PADDING])
+        if fields[_BAR] != fields[_PAPER]:
+            self._paint_bar(strip, y)
+        _expand(strip, self._canvas, fields, -y)
+
+    def _paint_card(self, strip: FrameBuffer, y: int) -> None:
+        """A padded card has round corners, as rectangles that get wider and lower."""
+        self._box_height = self.line_height + 2 * self.band[layout.PADDING]
+        step = 0 if self.band[layout.PADDING] else len(_CORNER) - 1
+        while step < len(_CORNER):
+            self._paint_box(strip, self.band[layout.MARGIN] + _CORNER[step], y)
+            self._box_height -= 2
+            y += 1
+            step += 1
+
+    def _paint_box(self, strip: FrameBuffer, x: int, y: int) -> None:
+        strip.fill_rect(x, y, self.width - 2 * x, self._box_height, self._paper)
+
+    def _paint_bar(self, strip: FrameBuffer, y: int) -> None:
+        strip.fill_rect(self.bar_x, y, self.bar_width, self.line_height, self._fields[_BAR])
+
+
+@micropython.viper
+def _stamp(canvas: ptr32, fields: ptr16, records: ptr8, start: int, x: int) -> int:
+    """Adds the glyph at `records[start]` to the canvas, and returns where the next one goes."""
+    words = fields[CANVAS_WORDS]
+    line = records[start + 2]
+    end = line + records[start + 3]
+    if x >> 4 < words - 1 and end <= fields[CANVAS_LINES]:
+        source = (start >> 2) + 1
+        shift = (x & 15) << 1
+        while line < end:
+            pixels = uint(ptr32(records)[source])
+            target = line * words + (x >> 4)
+            canvas[target] |= int(pixels << shift)
+            canvas[target + 1] |= int(pixels >> 1 >> 31 - shift)  # a shift by 32 is undefined
+            source += 1
+            line += 1
+    return x + records[start]
+
+
+@micropython.viper
+def _expand(strip: ptr16, canvas: ptr32, fields: ptr16, line: int):
+    """Colours the canvas's ink into the strip, from one of its lines on."""
+    line_end = 0
+    for _ in range(fields[STRIP_LINES]):
+        start = line_end + fields[_TEXT_X]
+        line_end += fields[WIDTH]
+        source = line * fields[CANVAS_WORDS]
+        while start < line_end and uint(line) < uint(fields[CANVAS_LINES]):
+            pixels = uint(canvas[source])
+            x = start
+            while pixels and x < line_end:
+                strip[x] = fields[pixels & 3]
+                pixels >>= 2
+                x += 1
+            source += 1
+            start += 16
+        line += 1

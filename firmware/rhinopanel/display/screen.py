@@ -1,186 +1,159 @@
-"""The chat view: a header, the transcript and a footer. Only rows that change are redrawn."""
+"""Keeps the panel showing the view: in its theme, at its brightness, and after a fault."""
 
-from array import array
-from collections import namedtuple
+from errno import ENOMEM
 from time import ticks_diff
 
 from micropython import const
 
 from ..outcome import FAILED, SUCCEEDED, UNKNOWN
+from ..paging import rarely
 from ..wire import slot
-from .row import Row
-from .transcript import Transcript
+from . import layout
+from .view import REST
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from ..drivers.ports import Panel
     from ..wire.slot import Slot
-    from .glyphs import Glyphs
+    from .painter import Painter
+    from .view import View
 
-Layout = namedtuple(
-    "Layout",
-    "width tops text_ys text_x text_width caption_width centred margin card_width bar_width"
-    " pitch leading",
-)
-
-# Styles.
-_HEADER = const(0)
-_REPLY = const(1)
-_QUESTION = const(2)
-_PROBLEM = const(3)
-_FOOTER = const(4)
-
-_CAPTION_SIZE = const(60)
-_FACE_GAP = const(6)
-_STALE = const(-1)
-_MULTIPLIER = const(0x01000193)
 _CHECK_EVERY_MS = const(5_000)
+_CHECKS_A_REFRESH = const(6)
+_HURRIED_MS = const(1_000)
+_PATIENCE_MS = const(1_000)  # with a message that has stalled
+_IDLE_MS = const(120_000)
+_DIMMED_PERCENT = const(20)
 
 
 class Screen:
     def __init__(
-        self, panel: Panel, glyphs: Glyphs, layout: Layout, themes: dict, theme: str
+        self, panel: Panel, view: View, painter: Painter, theme: str, reading_ms: int
     ) -> None:
+        """`reading_ms` is the time for a page, or 0 if pages are only turned by hand."""
         self.panel = panel
+        self.view = view
         self.proof = panel.proof
         self.theme = theme
         self.brightness = 100
-        self._themes = themes
-        self._layout = layout
-        self._footer_row = len(layout.text_ys) - 1
-        self._row = Row(glyphs, layout)
-        self._transcript = Transcript(self._footer_row - 1, layout.text_width, glyphs.advances)
-        self._face_x = layout.text_width - glyphs.width
-        self._card_style = _QUESTION
-        self._header = slot.new(_CAPTION_SIZE)
-        self._footer = slot.new(_CAPTION_SIZE)
-        self._face = slot.new(4)
-        self._drawn = array("i", [_STALE] * (self._footer_row + 1))  # each row's fingerprint
-        self._changed = self._text_changed = True
-        self._checked_at = 0
+        self.painter = painter
+        self._reading_ms = reading_ms
+        self._checks = 0
+        self._turned_at = self._checked_at = self._drawn_at = self._active_at = self._current_at = 0
+        self._is_dimmed = True
         self._in_doubt = False  # the panel may not hold what was drawn
+
+    def borrow(self, text: Slot, is_arriving: Callable[[], bool]) -> None:
+        """Drawing overwrites the reader's `text`. `is_arriving` says if a message is half in."""
+        self._borrowed = text
+        self._is_arriving = is_arriving
 
     def set_brightness(self, percent: int) -> None:
         self.brightness = percent
-        self.panel.set_brightness(percent)
-
-    def show_state(self, text: str) -> None:
-        slot.fill(self._header, text)
-        self._changed = True
-
-    def show_face(self, emoji: Slot) -> None:
-        slot.copy(self._face, emoji)
-        self._changed = True
-
-    def show_note(self, text: str, detail: Slot | None) -> None:
-        slot.fill(self._footer, text)
-        if detail:
-            slot.append(self._footer, detail, slot.CONTENT, slot.end(detail))
-        self._changed = True
-
-    def show_card(self, text: str, is_problem: bool) -> None:
-        """Clears the conversation, and starts with a question or a problem."""
-        self._card_style = _PROBLEM if is_problem else _QUESTION
-        self._transcript.begin(text)
-        slot.clear(self._face)
-        slot.clear(self._footer)
-        self._changed = self._text_changed = True
-
-    def show_reply(self, segment: int, text: Slot, complete: bool) -> None:
-        self._transcript.add(segment, text, complete)
-        self._changed = self._text_changed = True
-
-    def tick(self, now: int) -> None:
-        """Draws what has changed, and revives a panel that was reset or unplugged."""
-        try:
-            if not 0 <= ticks_diff(now, self._checked_at) < _CHECK_EVERY_MS:
-                self._checked_at = now
-                self._check_panel()
-            if self._changed:
-                self._draw()
-        except OSError:
-            pass  # an I2C panel is unplugged; the next switch reports it
+        self._is_dimmed = self.view.is_active = True  # so the next tick lights it
 
     def switch(self, theme: str) -> str:
         """Repaints in a theme, and reads the panel back. Without a match, the old theme stays."""
         previous, self.theme = self.theme, theme
         self.panel.written = False
+        self.view.is_active = True
         self._in_doubt = not (self._repaint(False) or (self.panel.written and self._repaint(True)))
         if not self._in_doubt:
             return SUCCEEDED
         self.theme = previous
-        self._forget_drawn()
+        self.view.stale = layout.EVERY_KIND
         return UNKNOWN if self.panel.written else FAILED
 
+    def tick(self, now: int) -> None:
+        self._turn_page(now)
+        try:
+            if not 0 <= ticks_diff(now, self._checked_at) < _CHECK_EVERY_MS:
+                self._checked_at = now
+                self._check_panel()
+            self._draw(now)
+            self._light(now)
+        except OSError:
+            pass  # an I2C panel is unplugged; the next switch reports it
+
+    def _turn_page(self, now: int) -> None:
+        """A reply stops at its last page. A problem goes round, and lets the screen dim."""
+        view = self.view
+        if view.stale & ~layout.CLOCK or not (self._reading_ms and view.turns_itself):
+            self._turned_at = now
+        elif ticks_diff(now, self._turned_at) > self._reading_ms and not view.is_resting:
+            page = (view.transcript.page + 1) % view.transcript.pages()
+            if page or (view.has_problem and view.transcript.page):
+                view.open_page(page)
+                view.is_active = not view.has_problem
+                self._turned_at = now
+
+    def _draw(self, now: int) -> None:
+        """A change of speed rebuilds an SPI bus, so the clock alone is drawn at its resting one."""
+        if self.view.stale & ~layout.CLOCK:
+            self._drawn_at = now
+            self.panel.hurry()
+        elif not 0 <= ticks_diff(now, self._drawn_at) < _HURRIED_MS:
+            self.panel.rest()
+        if not self.view.stale:
+            self._current_at = now
+        elif not self._is_text_arriving() or ticks_diff(now, self._current_at) > _PATIENCE_MS:
+            self._current_at = now
+            self._paint()
+
+    def _is_text_arriving(self) -> bool:
+        return self._is_arriving() and slot.present(self._borrowed)
+
+    def _paint(self) -> None:
+        if self._is_text_arriving():
+            self._paint_round_text()
+        else:
+            self.painter.draw(self.theme)
+
+    @rarely
+    def _paint_round_text(self) -> None:
+        try:
+            kept = bytes(self._borrowed)
+        except MemoryError:
+            # The drawing waits, or the switch fails.
+            raise OSError(ENOMEM)  # noqa: B904
+        try:
+            self.painter.draw(self.theme)
+        finally:
+            self._borrowed[:] = kept
+
+    def _light(self, now: int) -> None:
+        view = self.view
+        if view.is_active:
+            view.is_active = False
+            self._active_at = now
+            if self._is_dimmed:
+                self.panel.set_brightness(self.brightness)
+                self._is_dimmed = False
+        elif not self._is_dimmed and ticks_diff(now, self._active_at) > _IDLE_MS:
+            self._is_dimmed = True
+            if not (view.is_busy or view.has_problem or view.is_resting):
+                view.open_page(REST)
+            self.panel.set_brightness((self.brightness * _DIMMED_PERCENT + 99) // 100)
+
     def _check_panel(self) -> None:
-        self.panel.rest()
+        """Revives a panel that was reset, and now and then one that cannot say so."""
         was_reset = self.panel.was_reset()
+        self._checks = (self._checks + 1) % _CHECKS_A_REFRESH
         if was_reset or self._in_doubt:
             self._in_doubt = not self._repaint(was_reset)
+        elif not self._checks and self.proof != "pixels":
+            self.panel.configure()
+            self.view.stale = layout.EVERY_KIND
 
     def _repaint(self, restart: bool) -> bool:
         try:
             if restart:
                 self.panel.restart()
-            self._forget_drawn()
-            self._draw()
+            self.panel.hurry()
+            self.view.stale = layout.EVERY_KIND
+            self._paint()
             return self.panel.verify()
         except OSError:
             return False
-
-    def _forget_drawn(self) -> None:
-        for index in range(len(self._drawn)):
-            self._drawn[index] = _STALE
-        self._changed = True
-
-    def _draw(self) -> None:
-        self.panel.hurry()
-        if self._text_changed:
-            self._transcript.lay_out()
-        self._changed = self._text_changed = False
-        if self._is_new(0, _fingerprint(self._header) ^ _fingerprint(self._face)):
-            self._draw_caption(0, _HEADER, self._header)
-        for index in range(1, self._footer_row):
-            self._draw_line(index)
-        if self._is_new(self._footer_row, _fingerprint(self._footer)):
-            self._draw_caption(self._footer_row, _FOOTER, self._footer)
-        self.panel.flush()
-
-    def _draw_line(self, index: int) -> None:
-        start = self._transcript.starts[index - 1]
-        end = self._transcript.starts[index]
-        if self._is_new(index, self._line_fingerprint(start, end)):
-            self._row.begin(index, self._themes[self.theme], self._style_at(start))
-            self._row.write(self._transcript.text, start, end)
-            self.panel.draw(self._row)
-
-    def _style_at(self, position: int) -> int:
-        return self._card_style if position < self._transcript.card_end else _REPLY
-
-    def _draw_caption(self, index: int, style: int, text: Slot) -> None:
-        row = self._row
-        row.begin(index, self._themes[self.theme], style)
-        self._write(text)
-        row.shorten(self._layout.caption_width)
-        if style == _HEADER and slot.present(self._face):
-            row.pen = row.pen + _FACE_GAP if self._layout.centred else self._face_x
-            self._write(self._face)
-        if self._layout.centred:
-            row.text_x = (self._layout.width - row.pen) // 2
-        self.panel.draw(row)
-
-    def _write(self, text: Slot) -> None:
-        self._row.write(text, slot.CONTENT, slot.end(text))
-
-    def _line_fingerprint(self, start: int, end: int) -> int:
-        text = self._transcript.text
-        return slot.fingerprint(text, start, end, _MULTIPLIER) ^ self._style_at(start)
-
-    def _is_new(self, index: int, fingerprint: int) -> bool:
-        is_new = self._drawn[index] != fingerprint
-        self._drawn[index] = fingerprint
-        return is_new
-
-
-def _fingerprint(text: Slot) -> int:
-    return slot.fingerprint(text, slot.CONTENT, slot.end(text), _MULTIPLIER)

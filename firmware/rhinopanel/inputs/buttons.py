@@ -1,15 +1,17 @@
-"""The board's buttons. They are polled, since Wi-Fi causes false interrupts on some pins."""
+"""Buttons and touch. They are polled, since Wi-Fi causes false interrupts on some pins."""
 
 from time import ticks_diff
 
 from machine import Pin
 from micropython import const
 
+from ..display import labels
 from ..handoff import leave_for
 from ..paging import rarely
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
+    from ..drivers.touch import Touch
     from ..presenter import Presenter
     from ..protocol.turn import Turn
     from .ports import Api
@@ -22,10 +24,17 @@ class Buttons:
     """A press counts when it ends. Looking every 50 ms debounces it."""
 
     def __init__(
-        self, pins: list[Pin], prompts: list[str], agent: Api, turn: Turn, presenter: Presenter
+        self,
+        pins: list[Pin],
+        touch: Touch | None,
+        prompts: list[str],
+        agent: Api,
+        turn: Turn,
+        presenter: Presenter,
     ) -> None:
         self.count = len(pins)
         self._pins = pins
+        self._touch = touch
         self._prompts = prompts
         self._agent = agent
         self._turn = turn
@@ -44,14 +53,37 @@ class Buttons:
             elif index == self._held:
                 self._follow(is_up, now)
             self._was_up[index] = is_up
+        if self._touch and self._touch.tapped():
+            self._tap(self._touch.x, self._touch.y)
 
     @rarely
     def press(self, index: int) -> None:
-        """Cancels what is under way, or else asks this button's prompt."""
+        """Cancels what is under way, or turns a page, or else asks this button's prompt."""
+        from ..display.navigation import press
+
+        screen = self._presenter.screen
+        if self._turn.is_under_way() or not (screen.panel and press(screen, index, self.count)):
+            self._ask_or_cancel(index)
+
+    @rarely
+    def _tap(self, x: int, y: int) -> None:
+        from ..display.navigation import tap
+
+        index = tap(self._presenter.screen, x, y)  # type: ignore[arg-type]
+        try:
+            if index is not None:
+                self._ask_or_cancel(index)
+        except ValueError as error:
+            self._presenter.console.error(str(error))
+
+    @rarely
+    def _ask_or_cancel(self, index: int) -> None:
         if self._turn.is_under_way():
             self._agent.cancel()
             return
-        other = "light" if self._agent.theme() == "dark" else "dark"
+        other = self._presenter.labels[
+            labels.LIGHT if self._agent.theme() == "dark" else labels.DARK
+        ]
         self._agent.ask(self._prompts[index % len(self._prompts)].replace("{other}", other))
 
     def _follow(self, is_up: int, now: int) -> None:

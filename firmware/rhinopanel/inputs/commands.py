@@ -1,5 +1,7 @@
 """The console's commands. docs/console.md lists them."""
 
+from time import ticks_ms
+
 from micropython import const
 
 from ..handoff import leave_for
@@ -92,6 +94,13 @@ class Command:
             if not 0 < self._number() <= count:
                 raise ValueError("press needs a button's number, from 1 to %d" % count)
             self._buttons.press(self._number() - 1)
+        elif command == "page":
+            self._turn_page(self._argument.lower())
+        elif command == "picture":
+            from ..display.picture import show
+
+            show(self._own_screen())
+            console.event("picture").send()
         elif command == "screenshot":
             from ..drivers.screenshot import start
 
@@ -102,6 +111,22 @@ class Command:
             self._status.print()
         elif command:
             raise ValueError(_USAGE)
+
+    def _turn_page(self, direction: str) -> None:
+        from ..display.navigation import turn
+
+        if direction not in ("next", "previous"):
+            raise ValueError("page needs next or previous")
+        screen = self._own_screen()
+        turn(screen, 1 if direction == "next" else -1)
+        screen.tick(ticks_ms())
+        event = self._presenter.console.event("page").put("page", screen.view.transcript.page + 1)
+        event.put("pages", screen.view.transcript.pages()).send()
+
+    def _own_screen(self) -> Any:
+        if not self._presenter.screen.panel:
+            raise ValueError("the agent does not draw on this board's display")
+        return self._presenter.screen
 
     def _number(self) -> int:
         """The argument, or -1 if it is no number."""

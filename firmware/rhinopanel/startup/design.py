@@ -1,95 +1,73 @@
-"""How the screen looks: its colours, and where its rows go on a panel of any size."""
+"""How the screen looks: its colours, and where its bands go on a panel of any size."""
 
-from array import array
-from math import sqrt
+import struct
+from math import ceil, sqrt
 
 from micropython import const
 
-from ..display.screen import Layout
+from ..display import glyphs, layout
 
-# For each style, in the order of screen.py: background, paper, ink, bar.
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from array import array
+
 # None is pure black or white, which is also what a dead data line reads as.
-COLOURS = {
-    "light": (
-        (0xDCE6F2, 0xDCE6F2, 0x14304F, 0xDCE6F2),  # header
-        (0xF7F5F0, 0xF7F5F0, 0x1A2029, 0xF7F5F0),  # reply
-        (0xF7F5F0, 0xDFF0EA, 0x0A3D33, 0x0E8F74),  # question
-        (0xF7F5F0, 0xFCE4DC, 0x701808, 0xD1401F),  # problem
-        (0xF7F5F0, 0xF7F5F0, 0x434C59, 0xF7F5F0),  # footer
-    ),
-    "dark": (
-        (0x1F2B3D, 0x1F2B3D, 0xC9DEF7, 0x1F2B3D),
-        (0x10141C, 0x10141C, 0xEBEEF2, 0x10141C),
-        (0x10141C, 0x14332F, 0xB8F2E2, 0x36D1AC),
-        (0x10141C, 0x3D1C19, 0xFFD2C7, 0xFF7052),
-        (0x10141C, 0x10141C, 0xA9B4C4, 0x10141C),
-    ),
+_PALETTES = {
+    #         ground    ink       muted     accent    tint      grey      warning   its tint
+    "light": (0xF7F7F4, 0x1A2029, 0x58626F, 0x08705C, 0xD7EEE5, 0xE4E7EA, 0xA32E10, 0xFCE4DC),
+    "dark": (0x10141C, 0xEBEEF2, 0xA0ACBC, 0x4ADBB8, 0x143833, 0x212834, 0xFFA48F, 0x3D1C19),
 }
 _SHADE_PERCENTS = (0, 45, 75, 100)  # above a straight line, or thin strokes look faint
 _LIT = const(0xFFFFFF)
 
+_FEWEST_ROWS_UNDER_A_CAPTION = const(3)
 _TINY_HEIGHT = const(64)
 _TALL_HEIGHT = const(200)
+_FINGER = const(38)  # the least height of a prompt that is tapped
+_MOST_ROWS = const(24)
+_NO_FACE = const(-1)
 
 
-def styles(theme: str, monochrome: bool) -> array:
-    """A theme as row.py takes it."""
-    result = array("H")
-    for background, paper, ink, bar in _monochrome(theme) if monochrome else COLOURS[theme]:
-        for percent in _SHADE_PERCENTS:
-            result.append(_panel_order(_blend(paper, ink, percent)))
-        result.append(_panel_order(background))
-        result.append(_panel_order(bar))
-    return result
+def colours(theme: str, monochrome: bool) -> bytes:
+    """A theme as display/row.py takes it."""
+    packed = b""
+    for ground, paper, ink, bar in _monochrome(theme) if monochrome else _coloured(theme):
+        shades = [_blend(paper, ink, percent) for percent in _SHADE_PERCENTS]
+        for colour in shades + [ground, bar]:
+            packed += rgb565(colour)
+    return packed
 
 
-def layout(width: int, height: int, is_round: bool, glyph_height: int) -> Layout:
-    if height <= _TINY_HEIGHT:
-        spacing, header, gap, margin, indent = 0, glyph_height - 1, 0, 0, 4
-    elif height < _TALL_HEIGHT:
-        spacing, header, gap, margin, indent = 1, glyph_height + 4, 3, 3, 7
-    else:
-        spacing, header, gap, margin, indent = 3, glyph_height + 10, 7, 8, 10
-    pitch = glyph_height + spacing
-    leading = spacing // 2
-    header_text = max(header - glyph_height + 1, 0) // 2
-    footer = pitch
-    if is_round:  # the header and footer take the caps, and the text the band between them
-        header = footer = height * 9 // 50
-        header_text = header - glyph_height - 3
-        margin = (width - _chord(width, header + gap)) // 2
-    rows = (height - header - gap - footer) // pitch
+def rgb565(colour: int) -> bytes:
+    """With the high byte first, as a panel wants it."""
+    return struct.pack(">H", colour >> 8 & 0xF800 | colour >> 5 & 0x07E0 | colour >> 3 & 0x001F)
 
-    tops = [0, header] + [header + gap + pitch * row for row in range(1, rows + 1)] + [height]
-    footer_text = 3 if is_round else (height - tops[-2] - glyph_height) // 2
-    text_ys = [header_text, gap + leading] + [leading] * (rows - 1) + [footer_text]
-    text_width = width - 2 * margin - indent - indent // 2
-    return Layout(
-        width=width,
-        tops=array("H", tops),
-        text_ys=bytes(text_ys),
-        text_x=margin + indent,
-        text_width=text_width,
-        caption_width=_chord(width, header_text) if is_round else text_width,
-        centred=is_round,
-        margin=margin,
-        card_width=width - 2 * margin,
-        bar_width=3 if margin else 2,
-        pitch=pitch,
-        leading=leading,
+
+def _coloured(theme: str) -> tuple:
+    """For each style in layout.py: what lies round a card, its paper, its ink and its bar."""
+    ground, ink, muted, accent, tint, grey, warning, warning_tint = _PALETTES[theme]
+    plain = (ground, ground, ink, ground)
+    return (
+        plain,
+        plain,
+        (ground, ground, accent, ground),
+        (ground, grey, ink, grey),
+        (ground, ground, muted, muted),
+        (ground, tint, accent, accent),
+        (ground, warning_tint, warning, warning),
+        (ground, ground, muted, ground),
+        (ground, ground, muted, ground),
+        (ground, tint, accent, tint),
+        (ground, grey, accent, accent),
     )
-
-
-def _chord(diameter: int, depth: int) -> int:
-    """The width of a circle, `depth` below its top."""
-    return int(2 * sqrt(depth * (diameter - depth)))
 
 
 def _monochrome(theme: str) -> tuple:
     paper, ink = (0, _LIT) if theme == "dark" else (_LIT, 0)
     plain = (paper, paper, ink, paper)
-    card = (paper, paper, ink, ink)
-    return ((ink, ink, paper, ink), plain, card, card, plain)
+    barred = (paper, paper, ink, ink)
+    inverse = (ink, ink, paper, ink)
+    return (plain, plain, plain, barred, barred, barred, barred, plain, inverse, plain, barred)
 
 
 def _blend(paper: int, ink: int, percent: int) -> int:
@@ -100,7 +78,128 @@ def _blend(paper: int, ink: int, percent: int) -> int:
     return mixed
 
 
-def _panel_order(colour: int) -> int:
-    """RGB565 with its bytes swapped: framebuf stores the low byte first, a panel wants the high."""
-    packed = colour >> 8 & 0xF800 | colour >> 5 & 0x07E0 | colour >> 3 & 0x001F
-    return packed >> 8 | (packed & 0xFF) << 8
+class Design:
+    """The bands of the two views, for a board file's `panel` and a glyph pack's header."""
+
+    def __init__(self, panel: dict, header: array) -> None:
+        self.width, self.height = panel["width"], panel["height"]
+        self.is_round = panel["round"]
+        self.line = header[glyphs.LINE_HEIGHT]
+        self._header = header
+        self._radius = self.width // 2 if self.is_round else panel.get("corner_radius", 0)
+        is_tall = self.height >= _TALL_HEIGHT
+        is_tiny = self.height <= _TINY_HEIGHT
+        self._margin = 0 if is_tiny else 6 if is_tall and not self.is_round else 2
+        plain = 0 if is_tiny else 7 if is_tall and not self.is_round else 5
+        card = max(plain, 4)
+        hanging = plain + header[glyphs.SQUARE]
+        # How far in from the margin each style's text starts.
+        self.indents = bytes(
+            (plain, hanging, plain, card, card + plain, card, card, plain, plain, plain, 0)
+        )
+
+        if self.is_round:
+            self._caption = footer = self.height * 5 // 24
+        else:
+            self._caption = self.line - 1 if is_tiny else self.line + (6 if is_tall else 2)
+            footer = self.line + 4 if is_tall else 0 if is_tiny else 3
+        if self.height - self._caption < _FEWEST_ROWS_UNDER_A_CAPTION * self.line:
+            self._caption = 0
+        self.has_caption = self._caption > 0
+        self.has_footer = is_tall and not self.is_round
+        self.rows = min((self.height - self._caption - footer) // self.line, _MOST_ROWS)
+        self._spare = self.height - self._caption - footer - self.rows * self.line
+        self.body_top = self._caption + (self._spare + 1) // 2 * bool(self._caption)
+        self._body_margin = max(self._margin_at(self.body_top + 3), self._margin)
+        if not self.is_round:  # the last line may be in a corner, where the first is not
+            bottom = self.body_top + self.rows * self.line
+            self._body_margin = max(self._margin_at(bottom - 3) - plain, self._margin)
+        self.text_width = self.width - 2 * self._body_margin - plain // 2
+        # The row at which the large face starts, while the text leaves it room.
+        has_face = self._caption and 0 < header[glyphs.FACE_ROWS] < self.rows
+        self.face_row = self.rows - header[glyphs.FACE_ROWS] if has_face else _NO_FACE
+
+    def chat(self) -> bytes:
+        self._start()
+        if self._caption:
+            self._add_caption(self._caption)
+        self._add_gap(self.body_top - self._top)
+        for row in range(self.rows):
+            kind = layout.LINE
+            if 0 <= self.face_row <= row:
+                kind |= layout.FACE
+            elif not self._caption and row == self.rows - 1:
+                kind |= layout.CAPTION
+            self._add(kind, self.line, 0, self._body_margin, 0, row, max(row - self.face_row, 0))
+
+        left = self.height - self._top
+        if self.has_footer:
+            self._add_caption_like(layout.NOTE, left - 3, (left - 3 - self.line + 1) // 2)
+        elif self.is_round:
+            self._add_gap(left // 3)
+        else:
+            self._add_gap(left - 2)
+        margin = self.width // 3 if self.is_round else self._margin_at(self.height)
+        self._add(layout.PAGE_BAR, min(self.height - self._top, 3), 0, margin)
+        self._add_gap(self.height - self._top)
+        return self._bands
+
+    def rest(self, prompts: int) -> tuple[bytes, int]:
+        """The bands, and how many of the prompts they have room for."""
+        self._start()
+        face_rows, clock_rows = self._header[glyphs.FACE_ROWS], self._header[glyphs.CLOCK_ROWS]
+        is_stacked = face_rows != clock_rows
+        spare = self.height - self.line * (face_rows + is_stacked * clock_rows)
+        caption = min(self._caption or self.line, spare) if spare >= self.line - 1 else 0
+        bottom = self.height // 8 if self.is_round else 0
+        spare -= caption + bottom
+        least = _FINGER if self.height >= _TALL_HEIGHT else self.line
+        prompts = min(prompts, spare // least)
+        button = min(spare // prompts, self.line * 9 // 4) if prompts else 0
+        if not prompts:
+            spare, bottom = spare + bottom, 0
+        spare -= prompts * button
+
+        if caption:
+            self._add_caption(caption)
+        self._add_gap(spare * 2 // 5)
+        for row in range(face_rows):
+            self._add(layout.FACE | layout.CLOCK * (not is_stacked), self.line, 0, 0, 0, 0, row)
+        for row in range(is_stacked * clock_rows):
+            self._add(layout.CLOCK, self.line, 0, 0, 0, 0, row)
+        self._add_gap(self.height - self._top - prompts * button - bottom - spare // 5)
+        for index in range(prompts):
+            text_y = (button - self.line) // 2
+            margin = max(self._margin_at(self._top + button - text_y // 2), 2 * self._margin)
+            self._add(layout.PROMPT, button, text_y, margin, max(text_y - 3, min(text_y, 2)), index)
+        self._add_gap(self.height - self._top)
+        return self._bands, prompts
+
+    def _start(self) -> None:
+        self._bands = b""
+        self._top = 0
+
+    def _add_caption(self, height: int) -> None:
+        text_y = height - self.line - 4 if self.is_round else max(height - self.line, 0) // 2
+        self._add_caption_like(layout.CAPTION, height, text_y)
+
+    def _add_caption_like(self, kind: int, height: int, text_y: int) -> None:
+        top = self._top + text_y
+        needed = max(self._margin_at(top + 3), self._margin_at(top + self.line - 3))
+        margin = needed - self.indents[layout.HEADER]
+        self._add(kind, height, text_y, margin if self.is_round else max(margin, self._body_margin))
+
+    def _add_gap(self, height: int) -> None:
+        self._add(0, height)
+
+    def _add(self, kind: int, height: int, *others: int) -> None:
+        """`others` are the fields of a band that follow its height."""
+        if height > 0:
+            fields = (kind, self._top, height) + others + (0,) * (5 - len(others))
+            self._bands += struct.pack("<8H", *fields)
+            self._top += height
+
+    def _margin_at(self, y: int) -> int:
+        """How much of a line the glass's round corners hide, on each side."""
+        depth = self._radius - min(y, self.height - y)
+        return ceil(self._radius - sqrt(self._radius**2 - depth**2)) if depth > 0 else 0

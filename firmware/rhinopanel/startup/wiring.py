@@ -3,6 +3,7 @@
 import json
 import os
 from select import poll
+from time import ticks_ms
 
 from machine import Pin
 from micropython import const
@@ -40,14 +41,19 @@ def wire(agent: Any, settings: dict, display: "Display | None") -> tuple:
     device, board = settings["device"], settings["board"]
     reader = _build_reader()  # the largest buffer comes first, while the heap has long gaps
     state = _load_state()
-    screen, panel_problem, is_provable = _build_screen(settings, display, state)
-    presenter = Presenter(Console(), screen)
     poller = poll()
-
     link = Link(poller, reader, topics_of(device), device["mqtt"]["keepalive"] * 1000)
+    language = _load_language(device.get("language", "en"))
+    screen, touch, panel_problem, is_provable = _build_screen(
+        settings, display, language, state["theme"], link, reader.slots.text
+    )
+    screen.set_brightness(state.get("brightness", screen.brightness))
+    screen.tick(ticks_ms())  # the controller's memory is random until now
+    presenter = Presenter(Console(), screen, language[0])
+
     # An ESP32's random numbers are truly random only while its radio is on, as it is by now.
     sender = Sender(link, presenter, os.urandom(8).hex())
-    clock = WallClock(sender)
+    clock = presenter.clock = WallClock(sender)
     conversation = Conversation(sender, clock, reader.slots, device["input_modalities"])
     if device["session_sync"]:
         from ..protocol.resume import Resumption
@@ -69,7 +75,7 @@ def wire(agent: Any, settings: dict, display: "Display | None") -> tuple:
     things.add_property("brightness", agent.brightness, agent.set_brightness)
 
     pins = [Pin(each["pin"], Pin.IN, Pin.PULL_UP * each["pull_up"]) for each in board["buttons"]]
-    buttons = Buttons(pins, device["prompts"], agent, conversation.turn, presenter)
+    buttons = Buttons(pins, touch, device["prompts"], agent, conversation.turn, presenter)
     facts = _fixed_status(settings, screen.proof, panel_problem)
     status = Status(facts, presenter, conversation, theme, dialler)
     lines = Lines(poller, agent, presenter, buttons, status)
@@ -99,24 +105,34 @@ def _load_state() -> dict:
     return state
 
 
-def _build_screen(settings: dict, display: "Display | None", state: dict) -> tuple:
-    """The screen, what is wrong with its panel, and whether its proof is good for a success."""
+def _load_language(name: str) -> tuple:
+    """Its labels, and its hints."""
+    if name == "zh":
+        from ..languages.zh import CANCEL_HINTS, LABELS
+    else:
+        from ..languages.en import CANCEL_HINTS, LABELS
+    return LABELS, CANCEL_HINTS
+
+
+def _build_screen(
+    settings: dict, display: "Display | None", language: tuple, theme: str, link: Link, text: Any
+) -> tuple:
+    """The screen, its touch panel, what is wrong, and whether its proof is good for a success."""
     required = settings["device"]["require_proof"]
-    screen: Any
     if display:
         from ..display.foreign import ForeignScreen
 
-        screen, problem, fall = ForeignScreen(display, state["theme"]), None, None
         required = settings["device"].get("own_display_proof", required)
-    else:
-        from .screen import build
+        return ForeignScreen(display, theme), None, None, is_enough(display.proof, required)
+    if not settings["board"]["panel"]:
+        from ..display.absent import AbsentScreen
 
-        glyphs = storage.FOLDER + settings["glyphs"]
-        screen, problem = build(settings["board"], glyphs, state["theme"])
-        fall = find_fall(screen.proof)
-    if "brightness" in state:
-        screen.set_brightness(state["brightness"])
-    return screen, problem or fall, not fall and is_enough(screen.proof, required)
+        return AbsentScreen(theme), None, None, False
+    from .screen import build
+
+    screen, touch, problem = build(settings, language, theme, text, link.is_mid_message)
+    fall = find_fall(screen.proof)
+    return screen, touch, problem or fall, not fall and is_enough(screen.proof, required)
 
 
 def _for_dialling(device: dict) -> dict:
@@ -146,7 +162,5 @@ def _announce(presenter: Presenter, board: dict, panel_problem: str | None) -> N
     event.put("theme", screen.theme).put("proof", screen.proof).send()
     if panel_problem:
         console.event("problem").put("step", "panel").put("message", panel_problem).send()
-        screen.show_card(panel_problem, True)
-    elif board["buttons"]:
-        screen.show_note("Press a button", None)
+        presenter.show_problem(None, panel_problem, None)
     presenter.enter("joining")

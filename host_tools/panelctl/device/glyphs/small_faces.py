@@ -1,10 +1,12 @@
-"""The 22 faces of respEmotion, and the header's three state marks, drawn as small pictures.
+"""The faces at the size of a letter, and the three marks of the agent's state.
 
 A face is a pair of eyes above a mouth, on a grid of 12 by 12, so that it stays clear on the
 smallest panel.
 """
 
 from PIL import Image
+
+from panelctl.device.glyphs.faces import FACES
 
 _GRID = 12
 
@@ -44,30 +46,6 @@ _MOUTHS = {
     "snore": ("        ####", "          # ", "    ##   #  ", "    ##  ####"),
     "tongue": (" #        # ", "  ########  ", "    # # #   ", "    #   #   ", "     ###    "),
 }
-_FACES = {
-    "😶": ("open", "open", "none"),
-    "🙂": ("open", "open", "smile"),
-    "😊": ("blushing", "blushing", "smile"),
-    "😆": ("squeezed", "squeezed", "grin"),
-    "😂": ("laughing", "laughing", "grin"),
-    "😔": ("drooping", "drooping", "short"),
-    "😠": ("angry", "angry", "frown"),
-    "😭": ("crying", "crying", "frown"),
-    "😍": ("heart", "heart", "grin"),
-    "😳": ("wide", "wide", "short"),
-    "😲": ("open", "open", "round"),
-    "😱": ("blank", "blank", "scream"),
-    "🤔": ("raised", "open", "pondering"),
-    "😉": ("open", "line", "smile"),
-    "😎": ("shades", "shades", "smile"),
-    "😌": ("closed", "closed", "small smile"),
-    "🤤": ("happy", "happy", "drool"),
-    "😘": ("open", "line", "kiss"),
-    "😏": ("sidelong", "sidelong", "smirk"),
-    "😴": ("closed", "closed", "snore"),
-    "😜": ("wide", "line", "tongue"),
-    "🙄": ("rolled", "rolled", "flat"),
-}
 _MARKS = {
     "●": ("  ####", " ######", "########", "########", "########", "########", " ######", "  ####"),
     "○": ("  ####", " #    #", "#      #", "#      #", "#      #", "#      #", " #    #", "  ####"),
@@ -79,7 +57,7 @@ _MOUTH_TOP = 7
 def pictures() -> dict[str, Image.Image]:
     """White on black, by character."""
     found = {mark: _draw(rows, 2, 2) for mark, rows in _MARKS.items()}
-    for emoji, (left, right, mouth) in _FACES.items():
+    for emoji, (left, right, mouth) in FACES.items():
         face = _draw(_MOUTHS[mouth], 0, _MOUTH_TOP)
         face.paste(255, mask=_draw(_EYES[left], 0, 0))
         face.paste(255, mask=_draw(_EYES[right], 0, 0).transpose(Image.Transpose.FLIP_LEFT_RIGHT))

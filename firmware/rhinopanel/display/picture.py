@@ -1,0 +1,92 @@
+"""The test picture, by which a person can tell a wrong rotation, mirror, inversion or colour."""
+
+import struct
+from time import ticks_diff, ticks_ms
+
+from micropython import const
+
+from . import layout
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from framebuf import FrameBuffer
+
+    from .screen import Screen
+
+_SHOWN_MS = const(120_000)
+_GROUND = const(0x0841)  # RGB565. It is not quite black, which a dead data line reads as
+_WHITE = const(0xFFFF)
+_BARS = (("RED", 0xE000), ("GREEN", 0x0580), ("BLUE", 0x001F))
+
+
+def show(screen: Screen) -> None:
+    """Until a question, a page turn or a theme switch, or for two minutes."""
+    if not isinstance(screen.painter, _Picture):
+        screen.painter = _Picture(screen)  # type: ignore[assignment]
+    screen.view.is_active = True
+    screen.view.stale = layout.EVERY_KIND
+    screen.tick(ticks_ms())
+
+
+class _Picture:
+    """Takes the painter's place for a while."""
+
+    def __init__(self, screen: Screen) -> None:
+        self._screen = screen
+        self._painter = screen.painter
+        self.row, self.rest_bands = screen.painter.row, b""  # so a tap finds no prompt
+        self._since = ticks_ms()
+        self._was_busy = screen.view.is_busy
+        screen.view.turns_itself = screen.panel.written = True
+
+    def draw(self, theme: str) -> None:
+        view = self._screen.view
+        is_switching = not self._screen.panel.written
+        is_wanted = is_switching or not view.turns_itself or view.is_busy > self._was_busy
+        if is_wanted or ticks_diff(ticks_ms(), self._since) > _SHOWN_MS:
+            self._screen.painter = self._painter
+            view.stale = layout.EVERY_KIND
+            self._painter.draw(theme)
+            return
+        if view.stale == layout.EVERY_KIND:
+            self._draw_picture()
+        view.stale = layout.CLOCK  # so that the next tick comes here again
+
+    def _draw_picture(self) -> None:
+        panel = self._screen.panel
+        bars = () if panel.monochrome else _BARS
+        ground = 0 if panel.monochrome else _GROUND
+        height = max(panel.height // 6, self._painter.row.line_height)
+        bars_top = panel.height - height * len(bars)
+        self._draw_word("TOP", ground, 0, height)
+        panel.draw(_Arrow(panel.width, height, bars_top - height, ground))
+        for index, (name, colour) in enumerate(bars):
+            self._draw_word(name, colour, bars_top + index * height, height)
+        panel.flush()
+
+    def _draw_word(self, word: str, paper: int, top: int, height: int) -> None:
+        row = self._painter.row
+        row.colours = struct.pack(">6H", paper, paper, _WHITE, _WHITE, paper, paper)
+        row.load(struct.pack("<8H", 0, top, height, (height - row.line_height) // 2, 0, 0, 0, 0), 0)
+        row.begin(layout.PLAIN)
+        for letter in word:
+            row.put(ord(letter))
+        row.centre()
+        self._screen.panel.draw(row)
+
+
+class _Arrow:
+    """A row, as a panel draws one."""
+
+    def __init__(self, width: int, top: int, height: int, ground: int) -> None:
+        self.top = top
+        self.height = height
+        self.pen = self._middle = width // 2
+        self._ground = ground >> 8 | (ground & 0xFF) << 8
+
+    def paint(self, strip: FrameBuffer, y: int) -> None:
+        strip.fill(self._ground)
+        head = self.height // 2
+        for line in range(self.height - 3):
+            half = line if line < head else head // 3
+            strip.hline(self._middle - half, y + 1 + line, 2 * half + 1, _WHITE)

@@ -1,0 +1,61 @@
+"""The time of a theme switch on a full `cyd` screen, against that of holding a frame."""
+
+from statistics import median
+
+from panelctl import paths
+from panelctl.errors import PanelError
+from panelctl.testing.rig import Rig, virtual_rig
+
+_ROUNDS = 15
+_HEAP_BYTES = 600_000  # room for the baseline's frame, and for its slices without a collection
+_ENGLISH = (
+    "There are five living species of rhinoceros. Two of them live in Africa and three in Asia, "
+    "and all of them eat plants. They are heavy, they see poorly, and they are far quicker than "
+    "they look. A rhino spends the cool hours feeding and the hot hours resting in shade or "
+    "water. Its eyes are weak, but its nose and ears are very good, and each ear can turn by "
+    "itself. A mother carries her calf for well over a year."
+)
+_CHINESE = (
+    "犀牛现存五种，两种生活在非洲，三种生活在亚洲，都以植物为食。它们身体沉重，视力很差，"
+    "跑起来却比看上去快得多。天气凉爽时犀牛四处觅食，炎热时就在树荫或水里休息。它的鼻子和"
+    "耳朵非常灵敏，两只耳朵还能各自转动。母犀牛怀孕一年多才生下幼崽，小犀牛出生不久便能站立，"
+    "此后跟随母亲两年以上。由于繁殖缓慢，遭到猎杀的种群需要几十年才能恢复。"
+    "如今许多国家都建立了保护区，派人日夜巡逻。"
+)
+
+
+def measure() -> dict[str, float]:
+    """`repaint_ratio` is that of the slower text."""
+    main = (paths.ONBOARD / "repaint.py").read_bytes()
+    with virtual_rig(files={"main.py": main}, heap_bytes=_HEAP_BYTES, accept_proof="none") as rig:
+        rig.console.wait_until_ready()
+        english, usual = _switch_times(rig, _ENGLISH)
+        chinese, usual_again = _switch_times(rig, _CHINESE)
+    return {
+        "repaint_ratio": max(english / usual, chinese / usual_again),
+        "repaint_ratio_english": english / usual,
+        "repaint_ratio_chinese": chinese / usual_again,
+        "repaint_english_us": english,
+        "repaint_chinese_us": chinese,
+        "baseline_repaint_us": usual,
+    }
+
+
+def _switch_times(rig: Rig, text: str) -> tuple[float, float]:
+    """Ours and the usual way's, taken in turn so that a busy moment slows both alike."""
+    reply = rig.platform.script(lambda: rig.console.ask("Rhinos?"))
+    reply.emit("respTextDone", contentIndex=0, text=text * 2)
+    rig.console.wait("text")
+    rig.console.send("page next")
+    place = rig.console.wait("page")
+    if not 1 < place["page"] < place["pages"]:
+        raise PanelError("The benchmark's text does not fill a page.")
+    ours, usual = [], []
+    for count in range(_ROUNDS):
+        if reply.execute("light" if count % 2 else "dark")["status"] != "succeeded":
+            raise PanelError(f"A switch failed.{rig.console.tail()}")
+        ours.append(rig.console.status()["switch_us"])
+        usual.append(rig.platform.act("usual", {"dark": count % 2 == 0})["data"]["us"])
+    reply.finish()
+    rig.console.wait("reply")
+    return median(ours), median(usual)

@@ -1,0 +1,138 @@
+"""The real screen, on a panel that is only memory. Each line of input calls a function here."""
+
+import gc
+import json
+import sys
+from binascii import b2a_base64
+
+from framebuf import RGB565, FrameBuffer
+from micropython import const
+
+from rhinopanel import storage
+
+storage.FOLDER = ""  # the tests name a pack by its whole path
+
+from rhinopanel.display import navigation  # noqa: E402
+from rhinopanel.languages import en, zh  # noqa: E402
+from rhinopanel.startup.screen import build_on  # noqa: E402
+from rhinopanel.wire import slot  # noqa: E402
+
+STRIP_LINES = const(2)
+
+
+class Panel:
+    strip_lines = STRIP_LINES
+    written = False
+
+    def __init__(self, description):
+        self.width, self.height = description["width"], description["height"]
+        self.monochrome = description["monochrome"]
+        self.proof = description["proof"]
+        self.frame = bytearray(2 * self.width * self.height)
+        self.light = self.configured = self.lines_drawn = 0
+        self._size = 2 * self.width * STRIP_LINES
+        self._pixels = bytearray(self._size + 64)  # the end shows a write past the strip
+        self._strip = FrameBuffer(self._pixels, self.width, STRIP_LINES, RGB565)
+
+    def draw(self, row):
+        self.lines_drawn += row.height
+        for line in range(0, row.height, STRIP_LINES):
+            if row.pen or not line:
+                row.paint(self._strip, -line)
+            self._copy(row, line)
+
+    def _copy(self, row, line):
+        size = 2 * self.width * min(row.height - line, STRIP_LINES)
+        line = 2 * self.width * (row.top + line)
+        assert line + size <= len(self.frame)
+        slot.transfer(self.frame, line, self._pixels, 0, size)
+
+    def is_intact(self):
+        return not any(self._pixels[self._size :])
+
+    def set_brightness(self, percent):
+        self.light = percent
+
+    def configure(self):
+        self.configured += 1
+
+    def verify(self):
+        return True
+
+    def was_reset(self):
+        return False
+
+    def flush(self):
+        pass
+
+    hurry = rest = flush
+
+
+def as_slot(text):
+    made = slot.new(min(len(text.encode()), 4_000))
+    slot.fill(made, text)
+    return made
+
+
+class Calls:
+    def start(self, settings, has_touch):
+        self.now = 0
+        self.panel = Panel(settings["board"]["panel"])
+        words = zh if settings["device"]["language"] == "zh" else en
+        language = (words.LABELS, words.CANCEL_HINTS)
+        self.screen = build_on(self.panel, has_touch, settings, language, "light", None)
+        self.screen.borrow(slot.new(0), lambda: False)
+        self.view = self.screen.view
+        self.view.show_state(language[0][3])
+        self.screen.tick(0)
+
+    def on(self, part, name, *arguments):
+        if part == "navigation":
+            return getattr(navigation, name)(self.screen, *arguments)
+        return getattr(self.screen if part == "screen" else self.view, name)(*arguments)
+
+    def add(self, segment, pieces, complete):
+        """Returns how many bytes that and the drawing allocated."""
+        slots = [as_slot(piece) for piece in pieces]
+        gc.disable()
+        before = gc.mem_alloc()
+        for piece in slots:
+            self.view.show_reply(segment, piece, complete)
+            self.screen.tick(self.now)
+        allocated = gc.mem_alloc() - before
+        gc.enable()
+        return allocated
+
+    def wait(self, milliseconds):
+        for _ in range(milliseconds // 500 + 1):
+            self.screen.tick(self.now)
+            self.now += 500
+
+    def facts(self):
+        transcript, panel = self.view.transcript, self.panel
+        assert panel.is_intact()
+        return {
+            "text": list(transcript.text),
+            "lines": transcript.lines,
+            "width": transcript.width,
+            "indents": list(transcript.indents),
+            "page": transcript.page + 1,
+            "pages": transcript.pages(),
+            "resting": self.view.is_resting,
+            "minutes": self.view.minutes,
+            "light": panel.light,
+            "configured": panel.configured,
+            "lines_drawn": panel.lines_drawn,
+        }
+
+    def frame(self):
+        self.screen.tick(self.now)
+        assert self.panel.is_intact()
+        return b2a_base64(self.panel.frame).decode()
+
+
+gc.threshold(-1)  # early collections are slow in a large heap
+calls = Calls()
+for line in sys.stdin:
+    name, *arguments = json.loads(line)
+    print(json.dumps([getattr(calls, name)(*arguments)]))

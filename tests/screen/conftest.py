@@ -1,0 +1,104 @@
+"""The firmware's screen on real MicroPython, with no board round it."""
+
+import base64
+import functools
+from typing import NamedTuple
+
+import pytest
+from PIL import Image
+
+from panelctl.device import boards, glyphs
+from support.programs import program
+from support.reading import Pack, Page
+
+STYLES = ("plain", "indented", "heading", "code", "quote", "question", "problem", "remark")
+
+
+class Line(NamedTuple):
+    style: str
+    text: str  # what is bold is between « and »
+    width: int
+
+
+@functools.cache
+def pack_of(board):
+    content = glyphs.pack_for(boards.load(board))
+    return content, Pack(content)
+
+
+class Bench:
+    def __init__(self, ask, folder):
+        self._ask = ask
+        self._folder = folder
+
+    def start(self, board="cyd", *, buttons=1, touch=False, proof="pixels", old=None, **device):
+        content, self.pack = pack_of(board)
+        path = self._folder / f"{board}-{bool(old)}"
+        if old or not path.exists():
+            path.write_bytes(old or content)
+        panel = boards.load(board).panel
+        self.size = (panel.width, panel.height)
+        description = panel.model_dump() | {"monochrome": panel.monochrome, "proof": proof}
+        settings = {
+            "glyphs": str(path),
+            "device": {"language": "en", "prompts": ["Go {other}."], **device},
+            "board": {"buttons": [None] * buttons, "panel": description},
+        }
+        self.call("start", settings, touch)
+        return self
+
+    def call(self, name, *arguments):
+        return self._ask(name, *arguments)[0]
+
+    def view(self, name, *arguments):
+        return self.call("on", "view", name, *arguments)
+
+    def navigate(self, name, *arguments):
+        return self.call("on", "navigation", name, *arguments)
+
+    def reply(self, *pieces, question="", complete=False):
+        """Returns the bytes that it allocated."""
+        self.view("show_question", question)
+        allocated = self.call("add", 0, pieces, complete)
+        self.view("finish")
+        return allocated
+
+    def __getitem__(self, fact):
+        return self.call("facts")[fact]
+
+    def picture(self):
+        pixels = bytearray(base64.b64decode(self.call("frame")))
+        pixels[0::2], pixels[1::2] = pixels[1::2], pixels[0::2]
+        return Image.frombytes("RGB", self.size, bytes(pixels), "raw", "BGR;16")
+
+    def page(self):
+        return Page(self.picture(), self.pack)
+
+    def texts(self):
+        return [line.text for line in self.lines()]
+
+    def lines(self):
+        facts = self.call("facts")
+        codes, lines = iter(facts["text"]), []
+        start = next(codes)
+        for _ in range(facts["lines"]):
+            is_bold = bool(start & 8)
+            text, width, inked = "«" * is_bold, facts["indents"][start & 7], 0
+            while (code := next(codes)) >= 0x10:
+                if code == 0x10:
+                    is_bold = not is_bold
+                    text += "«" if is_bold else "»"
+                elif code != 0x1E:
+                    number = (code & 0x7F) << 7 | next(codes) & 0x7F if code > 0x7F else code
+                    text += self.pack.characters[number]
+                    width += self.pack.width(text[-1], is_bold)
+                    inked = inked if text[-1] == " " else width
+            lines.append(Line(STYLES[start & 7], text.rstrip() + "»" * is_bold, inked))
+            start = code
+        return lines
+
+
+@pytest.fixture(scope="session")
+def bench(tmp_path_factory):
+    with program("screen") as ask:
+        yield Bench(ask, tmp_path_factory.mktemp("packs"))
