@@ -6,6 +6,7 @@ The questions and their outcomes are model-labelled. Each is asked once, in a ne
 """
 
 import json
+import sys
 from pathlib import Path
 
 import typer
@@ -15,6 +16,7 @@ from panelctl.cli import model_options
 from panelctl.cli.model_options import ModelName, ModelUrl, PromptFile
 from panelctl.cloud.exchange import part_of
 from panelctl.cloud.reply import THEME_TOOL
+from panelctl.errors import PanelError
 from panelctl.model import claims
 from panelctl.testing.rig import Rig, virtual_rig
 
@@ -82,4 +84,7 @@ def is_right(rig: Rig, question: str, expected: list) -> bool:
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    try:
+        typer.run(main)
+    except PanelError as error:
+        sys.exit(f"error: {error}")
