@@ -42,9 +42,9 @@ class Bench:
         settings = {
             "glyphs": str(path),
             "device": {"language": "en", "prompts": ["Go {other}."], **device},
-            "board": {"buttons": [None] * buttons, "panel": description},
+            "board": {"buttons": [None] * buttons, "panel": description, "touch": touch},
         }
-        self.call("start", settings, touch)
+        self.call("start", settings)
         return self
 
     def call(self, name, *arguments):

@@ -94,3 +94,14 @@ def test_the_clock_follows_its_zone_through_a_change_to_summer_time(bench):
     assert time_zones.offsets("Asia/Kolkata") == [0, 330]
     with pytest.raises(ValueError, match="Asia/Shanghai"):
         time_zones.check("Beijing")
+
+
+def test_drawing_never_spoils_a_text_that_is_still_arriving(bench):
+    half = "犀" * 1300
+    bench.start().call("receive_half", half)
+    bench.view("show_question", "Stalled")
+    assert "Stalled" not in bench.page()
+    bench.call("wait", 2_000)
+    assert "Stalled" in bench.page()
+    assert bench.call("on", "screen", "switch", "dark") == "succeeded"
+    assert bench.call("received") == half

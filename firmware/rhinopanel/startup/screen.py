@@ -40,12 +40,12 @@ def build(
     memory = text[slot.CONTENT :]
     panel, touch, problem = build_panel(settings["board"], memory[:_STRIP_SIZE])
     assert panel
-    screen = build_on(panel, bool(touch), settings, language, theme, memory[_STRIP_SIZE:])
+    screen = _build_on(panel, bool(touch), settings, language, theme, memory[_STRIP_SIZE:])
     screen.borrow(text, is_arriving)
     return screen, touch, problem
 
 
-def build_on(
+def _build_on(
     panel: Panel, has_touch: bool, settings: dict, language: tuple, theme: str, memory: memoryview
 ) -> Screen:
     device, buttons = settings["device"], len(settings["board"]["buttons"])

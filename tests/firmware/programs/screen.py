@@ -10,11 +10,18 @@ from micropython import const
 
 from rhinopanel import storage
 
+
+class Drivers:
+    def build(self, board, _memory):
+        return Panel(board["panel"]), board["touch"], None
+
+
+sys.modules["rhinopanel.startup.panel"] = Drivers()
 storage.FOLDER = ""  # the tests name a pack by its whole path
 
 from rhinopanel.display import navigation  # noqa: E402
 from rhinopanel.languages import en, zh  # noqa: E402
-from rhinopanel.startup.screen import build_on  # noqa: E402
+from rhinopanel.startup.screen import build  # noqa: E402
 from rhinopanel.wire import slot  # noqa: E402
 
 STRIP_LINES = const(2)
@@ -75,14 +82,13 @@ def as_slot(text):
 
 
 class Calls:
-    def start(self, settings, has_touch):
+    def start(self, settings):
         self.now = 0
-        self.panel = Panel(settings["board"]["panel"])
         words = zh if settings["device"]["language"] == "zh" else en
         language = (words.LABELS, words.CANCEL_HINTS)
-        self.screen = build_on(self.panel, has_touch, settings, language, "light", None)
-        self.screen.borrow(slot.new(0), lambda: False)
-        self.view = self.screen.view
+        self.text, self.is_arriving = memoryview(slot.new(4_000)), False
+        self.screen, _, _ = build(settings, language, "light", self.text, lambda: self.is_arriving)
+        self.panel, self.view = self.screen.panel, self.screen.view
         self.view.show_state(language[0][3])
         self.screen.tick(0)
 
@@ -102,6 +108,13 @@ class Calls:
         allocated = gc.mem_alloc() - before
         gc.enable()
         return allocated
+
+    def receive_half(self, text):
+        slot.fill(self.text, text)
+        self.is_arriving = True
+
+    def received(self):
+        return slot.text(self.text)
 
     def wait(self, milliseconds):
         for _ in range(milliseconds // 500 + 1):
