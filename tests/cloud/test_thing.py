@@ -87,6 +87,14 @@ def test_an_action_loses_undeclared_arguments(stage, device, thing):
     assert pending.result(PATIENCE_SECONDS)["code"] == 200
 
 
+def test_a_responders_action_goes_through_the_model(stage, device, thing):
+    endpoint = stage.device.sessions.conversation.endpoint
+    with pytest.raises(ThingError, match=r"travels as a number: 0 \(light\), 1 \(dark\)"):
+        stage.run(endpoint.send_action("setTheme", {"theme": "dark"}))
+    device.ask("Go dark, by an action")
+    assert device.next("action")["params"] == {"theme": 1}
+
+
 @pytest.mark.parametrize(("name", "words"), [("setTheme", "needs theme"), ("dance", "no action")])
 def test_an_action_must_be_declared_and_complete(name, words):
     with pytest.raises(ThingError, match=words):

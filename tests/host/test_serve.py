@@ -159,6 +159,7 @@ def test_it_ends_when_its_reader_has_left(piped):
     assert process.wait(PATIENCE_SECONDS) == 0
 
 
+@pytest.mark.slow
 def test_a_config_with_the_own_authority_is_served_over_tls():
     ca_file = certificates.make()
     panelctl("init", "--ssid", "lab", "--host", "127.0.0.1", "--ca-file", ca_file, check=True)

@@ -71,11 +71,16 @@ class Signalling:
             deliver,
             [tool.name for tool in wish.frontend_tools],
             wish.selected_inputs,
-            send_action=self._thing.send_action,
+            send_action=self._send_action,
             send_control=self._thing.control,
             read_properties=lambda: self._thing.properties,
         )
         return Conversation(self._policy, endpoint)
+
+    async def _send_action(self, name: str, params: Message) -> Message:
+        """One that the model lacks still goes, so that takePhoto needs no tools file."""
+        is_declared = name in self._policy.thing_model.actions
+        return await (self._thing.invoke if is_declared else self._thing.send_action)(name, params)
 
     def _answer(self, entry: Entry) -> Message:
         try:
