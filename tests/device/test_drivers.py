@@ -238,3 +238,16 @@ def test_a_file_that_matches_no_kit_is_built_as_it_says(tmp_path):
         assert card.show()
         assert card.looks_as_on(str(path))
         assert lands_near(card, 30, 60)
+
+
+def test_an_atoms3_with_the_later_controller_is_named_before_any_vendor_command():
+    with running_card("m5-atoms3", replace(KITS["m5-atoms3"], controller="st7735")) as card:
+        assert "controller is ST7735, not GC9107" in card("problem")
+        assert max(card.panel.controller.registers) < 0x60
+
+
+def test_a_devkit_takes_a_module_of_another_size(extend):
+    path = extend("devkit-ssd1306", "[panel]\nwidth = 64\nheight = 48\noffset = [32, 0]")
+    with running_card(path) as card:
+        assert card.show()
+        assert card.looks_as_on(path)

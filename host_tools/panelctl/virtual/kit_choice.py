@@ -30,26 +30,27 @@ def for_board(board: Board) -> Kit:
         return Kit(board.chip, None, _NO_PANEL, (0, 0, 1, 1))
     wiring = _wiring_of(board, panel)
     base = KITS.get(board.extends or "")
-    if base and base.controller == panel.controller:
-        if str(board.extends).startswith("devkit"):  # wired by hand
+    if base and str(board.extends).startswith("devkit"):  # wired by hand, to any module
+        if _has_glass(base, panel):
             return replace(base, wiring=wiring, touch=_touch_of(board))
+    elif base and base.controller == panel.controller:
         if wiring != base.wiring:
             terminal.note(
                 f"The virtual board is wired as a {board.extends}, not as this file says."
             )
         return base
     for kit in KITS.values():
-        is_wired_alike = (kit.chip, kit.controller, kit.wiring) == (
-            board.chip,
-            panel.controller,
-            wiring,
-        )
-        if is_wired_alike and sorted(kit.glass[2:]) == sorted((panel.width, panel.height)):
+        if (kit.chip, kit.wiring) == (board.chip, wiring) and _has_glass(kit, panel):
             return kit
     terminal.note(
         f"{board.name} is no known kit: its glass is built as its file says, right or wrong."
     )
     return _as_described(board, panel)
+
+
+def _has_glass(kit: Kit, panel: Panel) -> bool:
+    is_as_large = sorted(kit.glass[2:]) == sorted((panel.width, panel.height))
+    return is_as_large and kit.controller == panel.controller
 
 
 def _wiring_of(board: Board, panel: Panel) -> Wiring:
