@@ -61,6 +61,7 @@ class Oled:
         self._strip = FrameBuffer(strip, self.width, 1, RGB565)
         self._script = header + script
         self._commands = header + bytes(3)
+        self._two_commands = memoryview(self._commands)[:-1]
         self._witness = header + b"\x5a"
         self._status = bytearray(1)
         self._answer = bytearray(3)
@@ -122,12 +123,13 @@ class Oled:
         return self._status[0] & _STATUS_DISPLAY_OFF != 0
 
     def holds_frame(self) -> bool:
-        """A frame is all zeros or ones at its edge, as a dead line is. So a witness goes into
-        the next column, which is off the glass, and differs from the last one read there."""
-        last_page = len(self._pages) - 1
-        self._aim(last_page, self._first_column + self.width)
+        """Call it straight after a whole frame, which leaves the controller at the next column.
+
+        A frame is all zeros or ones at its edge, as a dead line is. So a witness goes into that
+        column, which is off the glass, and differs from the last one read there.
+        """
         self._send(DATA, self._witness)
-        self._aim(last_page, self._first_column + self.width - 1)
+        self._aim_at_column(self._first_column + self.width - 1)
         self._read(DATA, self._answer)  # a dummy byte, the frame's last, the witness
         if self._answer[1] != self._pages[-1][-1] or self._answer[2] != self._witness[-1]:
             return False
@@ -157,6 +159,11 @@ class Oled:
         self._command(
             _SET_LOW_COLUMN | column & 15, _SET_HIGH_COLUMN | column >> 4, _SET_PAGE | page
         )
+
+    def _aim_at_column(self, column: int) -> None:
+        self._commands[-3] = _SET_LOW_COLUMN | column & 15
+        self._commands[-2] = _SET_HIGH_COLUMN | column >> 4
+        self._send(COMMANDS, self._two_commands)
 
     def _command(self, first: int, second: int, third: int) -> None:
         self._commands[-3] = first
