@@ -48,6 +48,7 @@ class Glyphs:
         self.records = records
         self._file = file
         self._index_at = index_at
+        self._loaded = 0  # the glyph that is in the room
         self._record = memoryview(records)[ASCII : ASCII + 4 + 4 * header[LINE_HEIGHT]]
 
     def find(self, code: int) -> int:
@@ -79,15 +80,18 @@ class Glyphs:
         """Where in `records` a glyph is, until the next call."""
         if number < ASCII and self.records[number]:
             return self.records[number] * _RESIDENT_STEP
-        tall = min(number, self.header[FIRST_SQUARE])
-        offset = tall * len(self._record) + (number - tall) * self.header[SQUARE_SIZE]
-        self._file.seek(self._index_at + INDEX_SIZE + offset)
-        self._file.readinto(self._record)
+        if number != self._loaded:
+            tall = min(number, self.header[FIRST_SQUARE])
+            offset = tall * len(self._record) + (number - tall) * self.header[SQUARE_SIZE]
+            self._file.seek(self._index_at + INDEX_SIZE + offset)
+            self._file.readinto(self._record)
+            self._loaded = number
         return ASCII
 
     def _look_up(self, code: int) -> int:
         """An index entry covers 16 code points: the number of its first glyph, and a bit each."""
         entry = self._record
+        self._loaded = 0
         self._file.seek(self._index_at + (code >> 4) * 4)
         self._file.readinto(entry, 4)
         present = entry[2] | entry[3] << 8
