@@ -11,7 +11,8 @@ from panelctl import paths, user_files
 from panelctl.errors import PanelError
 
 _MEGABYTES = 10
-_SEPARATORS = ",;\t"
+_SEPARATORS = "\t;,"  # the last is the likeliest to be in a cell
+_SAMPLE_LINES = 50
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 # What a spreadsheet would run as a formula, or turn into a number, a date or a truth value.
 _NOT_TEXT = re.compile(
@@ -23,17 +24,14 @@ _NOT_TEXT = re.compile(
 def read(path: Path) -> dict[int, list[str]]:
     """The rows that are not empty, by line number, with their cells trimmed."""
     text = _decode(user_files.read_bytes(path, _MEGABYTES), path)
-    heading = next((line for line in text.splitlines() if line.strip()), "")
-    reader = csv.reader(
-        io.StringIO(text, newline=""), delimiter=max(_SEPARATORS, key=heading.count)
-    )
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=_separator(text))
     rows = {}
     try:
         for row in reader:
             rows[reader.line_num] = [_as_typed(cell) for cell in row]
     except csv.Error as error:
         raise PanelError(f"{path}, line {reader.line_num}: {error}. Save it as CSV.") from None
-    return {line: row for line, row in rows.items() if any(row) and row[0] != "sep="}
+    return {line: row for line, row in rows.items() if any(row)}
 
 
 def write(path: Path, rows: Iterable[Sequence[str]]) -> None:
@@ -43,6 +41,12 @@ def write(path: Path, rows: Iterable[Sequence[str]]) -> None:
         csv.writer(text).writerow("'" * bool(_NOT_TEXT.fullmatch(cell)) + cell for cell in row)
     # Without a byte-order mark, Excel takes UTF-8 for the system's own encoding.
     paths.write_atomically(path, text.getvalue().encode("utf-8-sig", "replace"))
+
+
+def _separator(text: str) -> str:
+    """The one that is on the most lines. A title has none, and a note may hold any."""
+    lines = text.splitlines()[:_SAMPLE_LINES]
+    return max(_SEPARATORS, key=lambda each: sum(each in line for line in lines))
 
 
 def _as_typed(cell: str) -> str:

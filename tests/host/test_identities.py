@@ -39,7 +39,7 @@ def board(mac, holding=None):
         codecs.BOM_UTF8 + CLEAN.replace("\n", "\r\n").encode(),
         CLEAN.replace("\n", "\r"),
         CLEAN.replace(",", "\t").encode("utf-16"),
-        "sep=;\n" + CLEAN.replace(",", ";"),
+        "sep=;\nBatch 7, north\n\n" + CLEAN.replace(",", ";"),
         '\n"Device Secret", deviceName ,Note,,\n"AAAA", 007,"a, b\nc",,\n,,,,\n\'+AB/,hall\n\n',
         "Product ID;Name;Secret;Où\nP01;007;AAAA;café\nP01;hall;+AB/;é\n".encode("cp1252"),
         "设备名称,设备密钥\n007,AAAA\nhall,+AB/".encode("gbk"),

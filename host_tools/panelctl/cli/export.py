@@ -19,7 +19,7 @@ def command(
     """Write the settings and glyphs as files, for firmware installed with mip or frozen in."""
     data = bundle.data(boards.load(board), device_config.load(config), font, accept_proof)
     for earlier in (out / "panel").glob("glyphs-*.bin"):
-        earlier.unlink()
+        earlier.unlink(missing_ok=True)
     for name, content in data.files().items():
         paths.write_atomically(out / "panel" / name, content, private=True)
     if data.glyph_name:

@@ -83,12 +83,15 @@ def load(path: Path, config_file: Path) -> Identities:
 
 def _read_rows(path: Path) -> dict[int, dict[str, str]]:
     rows = spreadsheet.read(path)
-    headings = rows.pop(min(rows)) if rows else []
-    keys = [_COLUMNS.get(re.sub(r"[\s_-]", "", heading.lower())) for heading in headings]
-    if "device_name" not in keys or not rows:
+    keys: list[str | None] = []
+    for line in list(rows):  # a title may stand above the headings
+        keys = [_COLUMNS.get(re.sub(r"[\s_-]", "", cell.lower())) for cell in rows.pop(line)]
+        if "device_name" in keys:
+            break
+    if not rows:
         raise PanelError(
-            f"{path} needs the headings device_name and device_secret in its first row, and then "
-            "a row for each board."
+            f"{path} needs the headings device_name and device_secret, and below them a row "
+            "for each board."
         )
     for key in filter(None, keys):
         if keys.count(key) > 1:
