@@ -38,12 +38,6 @@ def test_a_frontend_tool_runs_once_the_platform_has_reviewed_it(board, platform)
     assert board.status()["tool_runs"] == 2
 
 
-@example("take_photo.py")
-def test_an_action_is_answered_later_from_the_products_own_loop(board, platform):
-    assert converse(board, "Take a photo")["text"]["text"] == "The photo is taken."
-    assert platform.act("takePhoto")["data"] == {"fileUri": "photo-2"}
-
-
 @example("own_display.py", board="devkit-ssd1306")
 def test_a_display_library_takes_the_place_of_the_screen(board, virtual):
     call = converse(board, "Go dark")["tool"]

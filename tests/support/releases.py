@@ -1,0 +1,70 @@
+"""Keys, releases signed with them, and boards that take those releases."""
+
+import functools
+import tempfile
+from pathlib import Path
+
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric import rsa
+
+from panelctl.cloud.updates import Job
+from panelctl.device import boards, release
+from panelctl.virtual import interpreter
+
+BOARD = "devkit-sh1106"  # its small frame is the quickest to model
+_FOLDER = tempfile.TemporaryDirectory()
+
+
+@functools.cache
+def key(name="vendor", bits=2048):
+    return rsa.generate_private_key(65537, bits)
+
+
+def private_pem(private, passphrase=None):
+    encryption = (
+        serialization.BestAvailableEncryption(passphrase)
+        if passphrase
+        else serialization.NoEncryption()
+    )
+    return private.private_bytes(
+        serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, encryption
+    )
+
+
+def public_pem(private):
+    return private.public_key().public_bytes(
+        serialization.Encoding.PEM, serialization.PublicFormat.SubjectPublicKeyInfo
+    )
+
+
+def updatable(**changes):
+    """The changes to device.toml for a board that trusts the vendor's key."""
+    path = Path(_FOLDER.name, "release.pub")
+    path.write_bytes(public_pem(key()))
+    return {"update": {"key_file": str(path)}, **changes}
+
+
+def whole(version, program=None, board=BOARD):
+    """The real agent, with the text of a product's program if one is given."""
+    path = Path(_FOLDER.name, "product.py")
+    path.write_text(program or "")
+    description, architecture = boards.load(board), interpreter.architecture()
+    return release.build(description, version, architecture, key(), program and path)
+
+
+def hollow(version, files=None, signer="vendor", **changes):
+    """A release that is quick to install, and that cannot start."""
+    facts = {"version": version, "board": BOARD, "architecture": interpreter.architecture()}
+    files = files or {"main.py": b"import machine; machine.reset()" + b" " * 5000}
+    return release.pack(release.Release(**facts | changes), files, key(signer))
+
+
+def push(rig, version, content, **options):
+    """Returns how the job ended, and the board's status once it is ready again."""
+    mark = rig.console.events.mark()
+    job = Job(version, content, **options)
+    rig.platform.update(rig.platform.device.identity.client_id, job)
+    outcome = job.wait(45)
+    rig.console.wait("errand", since=mark)
+    rig.console.wait("state", state="ready", since=mark, timeout=60)
+    return outcome, rig.console.status()
