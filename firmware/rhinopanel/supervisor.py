@@ -2,10 +2,10 @@
 
 from time import ticks_diff, ticks_ms
 
-from machine import WDT
+from machine import WDT, reset
 from micropython import const
 
-from . import storage
+from . import storage, trial_watchdog
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -29,6 +29,8 @@ def run(build: "Callable[[], Agent] | None" = None) -> None:
         from .crashes import restart_after
 
         restart_after(error)
+        if trial_watchdog:  # the crash could not be recorded, but the old release must come back
+            reset()
     finally:
         # The watchdog cannot be stopped, and would reboot the board under mpremote.
         WDT(timeout=_PARKED_MS)

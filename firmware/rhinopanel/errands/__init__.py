@@ -1,5 +1,29 @@
-"""Rare jobs, each a program of its own that runs in place of the agent for one boot."""
+"""Rare jobs, each a program with the heap to itself. One that is due runs in the agent's place."""
+
+from micropython import const
+
+from .. import storage
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from ..display.foreign import Display
+
+NOTE = const("errand.json")
 
 
-def run_due(settings: dict, display: object) -> None:
-    """Runs the errand that is due, if any, and then does not return."""
+def run_due(settings: dict, display: Display | None) -> None:
+    """Returns only if none is due: an errand ends by restarting the board."""
+    note = storage.read(NOTE)
+    name = note.get("name")
+    if name == "setup" or "wifi" not in settings["device"]:
+        from .setup import set_up
+
+        set_up(settings, display)
+    elif name == "bind" or "device_secret" not in settings["device"]:
+        from .register import register
+
+        register(settings, display, note)
+    elif name == "update":
+        from .update import update
+
+        update(settings, display, note)

@@ -8,7 +8,7 @@ from time import ticks_ms
 from machine import Pin
 from micropython import const
 
-from .. import __version__, storage
+from .. import __version__, storage, trial_watchdog
 from ..console import Console
 from ..handoff import leave_for
 from ..inputs.buttons import Buttons
@@ -82,6 +82,10 @@ def wire(agent: Any, settings: dict, display: "Display | None") -> tuple:
 
     _announce(presenter, board, panel_problem)
     parts: list[Part] = [dialler, clock, conversation, things, saved, lines, buttons, presenter]
+    if trial_watchdog:
+        from ..trial import Trial
+
+        parts.append(Trial(trial_watchdog, things))
     loop = Loop(poller, parts)
     _forget_boot_code()
     return loop, dialler, conversation, things, theme, presenter

@@ -16,7 +16,7 @@ from panelctl.errors import PanelError
 COMMANDS = (
     *("demo", "init", "boards", "flash", "export", "image", "doctor"),
     *("ask", "status", "logs", "screenshot"),
-    *("serve", "update", "virtual", "fault", "thing-model", "conform", "bench"),
+    *("serve", "release", "update", "virtual", "fault", "thing-model", "conform", "bench"),
 )
 _STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")  # no system has all four
 

@@ -1,0 +1,62 @@
+"""An errand's way to the broker: Wi-Fi, the clock that TLS needs, and a login."""
+
+import socket
+
+from micropython import const
+
+from .. import problems
+from ..net import sntp, wifi
+from ..net.errors import explain as classify
+from ..problem_words import describe
+from ..problems import ProblemError
+from .broker import Broker
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from collections.abc import Generator
+
+NETWORK_ERRORS = (ProblemError, OSError, ValueError)  # mbedTLS raises the last
+
+_SNTP_PORT = const(123)
+
+
+def open_broker(settings: dict, to_register: bool = False) -> Generator[None, None, Broker]:
+    device = settings["device"]
+    if not settings["station"].isconnected():
+        yield from wifi.join(settings["station"], device["wifi"])
+    if device["sntp"]:
+        yield from _set_clock(device["sntp"])
+    broker = Broker(device)
+    try:
+        yield from broker.log_in_to_register() if to_register else broker.log_in()
+    except NETWORK_ERRORS:
+        broker.close()
+        raise
+    return broker
+
+
+def ask_once(
+    settings: dict, topic: str, message: dict, to_register: bool = False
+) -> Generator[None, None, dict]:
+    """Logs in, gets the reply to one request, and leaves."""
+    broker = yield from open_broker(settings, to_register)
+    try:
+        return (yield from broker.request(topic, message))
+    finally:
+        broker.close()
+
+
+def explain(error: Exception) -> tuple[str, str]:
+    """One of NETWORK_ERRORS, in English and in Chinese."""
+    is_named = isinstance(error, ProblemError)
+    step, words = describe(*error.args if is_named else classify(error, problems.CONNECTION_FAILED))
+    return words, ("无法连接 Wi-Fi。\n" if step == "wifi" else "无法连接平台。\n") + words
+
+
+def _set_clock(server: str) -> Generator[None, None, None]:
+    host, _, port = server.partition(":")
+    try:
+        found: list = socket.getaddrinfo(host, int(port or _SNTP_PORT), socket.AF_INET)
+    except OSError:
+        return  # the clock may still be right from before the restart
+    yield from sntp.ask(found[0][-1])

@@ -1,0 +1,113 @@
+"""The web server of the set-up page. Each request is bounded in size and in time."""
+
+import json
+import socket
+
+from micropython import const
+
+from ...net.http import read_head
+from ...net.stream import Stream
+from . import sockets
+from .choice import parse, wifi_of
+from .page import PAGE
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from collections.abc import Generator
+
+    import network
+
+    from .choice import Choice
+
+_PORT = const(80)
+_MOST_CLIENTS = const(4)  # the chip has ten sockets
+_REQUEST_MS = const(10_000)
+_LONGEST_LINE = const(1_024)
+_LONGEST_BODY = const(1_024)
+_MOST_NETWORKS = const(20)
+_NAME = const(0)  # in what a scan finds
+_STRENGTH = const(3)
+_SECURITY = const(4)
+_HTML = "Content-Type: text/html; charset=utf-8"
+_JSON = "Content-Type: application/json"
+_HEAD = "HTTP/1.0 %s\r\n%s\r\nContent-Length: %d\r\nCache-Control: no-store\r\n\r\n"
+
+
+class Portal:
+    def __init__(self, choice: Choice, station: network.WLAN) -> None:
+        self._choice = choice
+        self._station = station
+
+    def serve(self, address: str) -> Generator[None, None, None]:
+        self._location = "Location: http://%s/" % address
+        listener = sockets.bind(socket.SOCK_STREAM, address, _PORT)
+        listener.listen(_MOST_CLIENTS)
+        clients: list[Generator] = []
+        try:
+            while True:
+                yield
+                accepted = _accept(listener)
+                if accepted:
+                    if len(clients) == _MOST_CLIENTS:  # browsers open connections and leave them
+                        clients.pop(0).close()
+                    clients.append(self._attend(Stream(accepted, _REQUEST_MS)))
+                clients = [client for client in clients if _advance(client)]
+        finally:
+            for client in clients:
+                client.close()
+            listener.close()
+
+    def _attend(self, stream: Stream) -> Generator:
+        try:
+            words, headers = yield from read_head(stream, _LONGEST_LINE)
+            try:
+                size = int(headers.get(b"content-length", b"0"))
+                if not 0 <= size <= _LONGEST_BODY:
+                    raise ValueError("the request is too large")
+                body = yield from stream.read_exactly(size)
+                status, header, text = self._answer(words[0], words[1].partition(b"?")[0], body)
+            except ValueError as error:
+                status, header, text = "400 Bad Request", _JSON, json.dumps({"error": str(error)})
+            content = text.encode()
+            yield from stream.write((_HEAD % (status, header, len(content))).encode())
+            yield from stream.write(content)
+        except OSError:
+            pass  # the phone has left, or has overstepped a limit
+        finally:
+            stream.close()
+
+    def _answer(self, method: bytes, path: bytes, body: bytes) -> tuple[str, str, str]:
+        choice = self._choice
+        if path == b"/":
+            return "200 OK", _HTML, PAGE
+        if path == b"/networks":
+            return "200 OK", _JSON, json.dumps(self._scan())
+        if path != b"/join":  # such as the address by which a phone tests for the internet
+            return "302 Found", self._location, ""
+        if method == b"POST" and choice.is_open():
+            choice.make(wifi_of(parse(body)))
+        return "200 OK", _JSON, json.dumps({"state": choice.state})
+
+    def _scan(self) -> list[dict]:
+        """Strongest first. Names go as hex, since a browser can read GBK and the board cannot."""
+        networks: list[dict] = []
+        scanned: list = self._station.scan()
+        for found in sorted(scanned, key=lambda found: -found[_STRENGTH]):
+            name = found[_NAME].hex()
+            if name and len(networks) < _MOST_NETWORKS and all(n["hex"] != name for n in networks):
+                networks.append({"hex": name, "open": not found[_SECURITY]})
+        return networks
+
+
+def _accept(listener: socket.socket) -> socket.socket | None:
+    try:
+        return listener.accept()[0]
+    except OSError:
+        return None
+
+
+def _advance(client: Generator) -> bool:
+    """False once it has ended."""
+    for _ in client:
+        return True
+    return False

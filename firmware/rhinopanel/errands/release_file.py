@@ -1,0 +1,62 @@
+"""Verifies and unpacks a release as it arrives: a 4 MB board has no room for a copy of the file.
+
+docs/life.md has the format.
+"""
+
+import json
+import sys
+from hashlib import sha256
+
+from micropython import const
+
+from . import signature
+from .update_error import NOT_GENUINE, UNSUITABLE, UpdateError
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from collections.abc import Generator
+
+    from .download import Download
+
+_MAGIC = b"RPR1"
+_LENGTH_SIZE = const(4)
+_LONGEST_MANIFEST = const(8_192)
+_PIECE_SIZE = const(1_024)
+_ARCHITECTURES = {1: "x86", 2: "x64", 10: "xtensawin", 11: "rv32imc"}
+
+
+def read_manifest(source: Download, key: str) -> Generator[None, None, dict]:
+    """It is parsed only once its signature has passed."""
+    head = yield from source.read(len(_MAGIC) + _LENGTH_SIZE)
+    size = int.from_bytes(head[len(_MAGIC) :], "big")
+    if not head.startswith(_MAGIC) or size > _LONGEST_MANIFEST:
+        raise UpdateError(UNSUITABLE, "the file is not a release")
+    manifest = yield from source.read(size)
+    signed = yield from source.read(signature.size_for(key))
+    if not signature.is_valid(signed, sha256(head + manifest).digest(), key):
+        raise UpdateError(NOT_GENUINE, "the file is not signed with this board's key")
+    return json.loads(manifest)
+
+
+def check_fit(manifest: dict, version: str, board: str) -> None:
+    architecture = _ARCHITECTURES.get(sys.implementation._mpy >> 10 & 0x0F)
+    for key, wanted in (("board", board), ("architecture", architecture), ("version", version)):
+        if manifest[key] != wanted:
+            raise UpdateError(
+                UNSUITABLE, "the file's %s is %s, not %s" % (key, manifest[key], wanted)
+            )
+
+
+def unpack(source: Download, manifest: dict, folder: str) -> Generator[None, None, None]:
+    """What it writes is the signed content only if it ends without an error."""
+    state = sha256()
+    for name, size in manifest["files"]:
+        with open(folder + "/" + name, "wb") as file:
+            for start in range(0, size, _PIECE_SIZE):
+                piece = yield from source.read(min(size - start, _PIECE_SIZE))
+                state.update(piece)
+                file.write(piece)
+                yield
+    yield from source.expect_end()
+    if state.digest().hex() != manifest["sha256"]:
+        raise UpdateError(NOT_GENUINE, "the file is damaged: its content is not what was signed")

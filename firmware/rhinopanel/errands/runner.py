@@ -1,0 +1,103 @@
+"""What every errand has round it: the screen, the console, the buttons and the watchdog."""
+
+import json
+import sys
+from select import POLLIN, poll
+from time import sleep_ms, ticks_diff, ticks_ms
+
+import machine
+from micropython import const
+
+from ..display.notice import Notice
+from ..handoff import leave_for
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from collections.abc import Generator
+
+    from ..display.foreign import Display
+
+    Words = tuple[str, str]  # in English and in Chinese
+
+_WATCHDOG_MS = const(60_000)
+_PARKED_MS = const(7 * 86_400_000)
+_TICK_MS = const(50)
+_LONG_PRESS_MS = const(5_000)
+_LONGEST_COMMAND = const(16)
+
+
+class Runner:
+    def __init__(self, name: str, settings: dict, display: Display | None) -> None:
+        self.settings = settings
+        self.device = settings["device"]
+        self.may_leave = True  # for set-up, on a long press or the console's `setup`
+        self._watchdog = machine.WDT(timeout=_WATCHDOG_MS)
+        self._notice = Notice(settings, display)
+        self._console = poll()
+        self._console.register(sys.stdin, POLLIN)
+        self._line = b""
+        self._name = name
+        self._event: dict = {}
+        self._buttons = [
+            machine.Pin(button["pin"], machine.Pin.IN, machine.Pin.PULL_UP * button["pull_up"])
+            for button in settings["board"]["buttons"]
+        ]
+        self._released_at: int | None = None  # None while a press from before the boot goes on
+        print()  # whatever the boot loader printed may not have ended its line
+
+    def run(self, steps: Generator[None, None, None]) -> None:
+        """Takes the steps, then restarts the board."""
+        ticked_at = ticks_ms()
+        try:
+            for _ in steps:
+                sleep_ms(1)
+                if ticks_diff(ticks_ms(), ticked_at) >= _TICK_MS:
+                    ticked_at = ticks_ms()
+                    self._tick(ticked_at)
+        except KeyboardInterrupt:
+            machine.WDT(timeout=_PARKED_MS)  # it cannot be stopped
+            raise
+        machine.reset()
+
+    def say(self, words: Words) -> str:
+        return words[self.device.get("language") == "zh"]
+
+    def show(self, title: Words, message: str = "", qr: list | None = None, **more: object) -> None:
+        """On the screen, and as an `errand` event that has `more` in it too."""
+        self._notice.show(self.say(title), message, qr)
+        self._event = dict(more, event="errand", name=self._name)
+        self._event.update(title=self.say(title), message=message)
+        print(json.dumps(self._event))
+
+    def show_progress(self, percent: int) -> None:
+        self._notice.progress(percent)
+
+    def _tick(self, now: int) -> None:
+        self._watchdog.feed()
+        self._notice.tick(now)
+        if all(button() for button in self._buttons):
+            self._released_at = now
+        elif self._released_at is not None and ticks_diff(now, self._released_at) > _LONG_PRESS_MS:
+            self._leave_for_set_up()
+        while self._console.poll(0):
+            self._take_typed(sys.stdin.buffer.read(1))
+
+    def _take_typed(self, letter: bytes) -> None:
+        if letter not in b"\r\n":
+            self._line = (self._line + letter)[:_LONGEST_COMMAND]
+            return
+        command, self._line = self._line.strip().lower(), b""
+        if command == b"setup":
+            self._leave_for_set_up()
+        if command and self._event:
+            print(json.dumps(self._event))  # the answer to any command: the agent is not running
+
+    def _leave_for_set_up(self) -> None:
+        if self.may_leave:
+            leave_for({"name": "setup"})
+
+
+def pause(duration_ms: int) -> Generator[None, None, None]:
+    start = ticks_ms()
+    while ticks_diff(ticks_ms(), start) < duration_ms:
+        yield

@@ -1,0 +1,129 @@
+"""Set-up from a phone. The old settings stay until the new network has been joined."""
+
+import os
+from time import ticks_diff, ticks_ms
+
+import network
+from micropython import const
+
+from .. import problems, storage
+from ..net import wifi
+from ..problems import ProblemError
+from . import NOTE
+from .phone import choice as states
+from .phone import name_server, qr
+from .phone.app_exchange import AppExchange
+from .phone.choice import Choice
+from .phone.portal import Portal
+from .runner import Runner, pause
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from collections.abc import Generator
+
+    from ..display.foreign import Display
+
+_OPEN_MS = const(600_000)  # as long as the app's token lives
+_FAREWELL_MS = const(5_000)  # for the page to learn of the success
+_PASSWORD_LETTERS = "abcdefghijkmnpqrstuvwxyz23456789"  # 32, of which no two look alike
+_PASSWORD_SIZE = const(12)  # with the name, this fills the QR code
+
+_TITLE = ("Set up Wi-Fi", "设置 Wi-Fi")
+_INVITATION = (
+    "Join on your phone:\n%s\nPassword:\n%s\nhttp://%s",
+    "用手机连接：\n%s\n密码：\n%s\nhttp://%s",
+)
+_JOINING = ("Joining Wi-Fi", "正在连接 Wi-Fi")
+_JOINED = ("Wi-Fi is set up", "Wi-Fi 设置完成")
+_CLOSED = ("Set-up has closed", "设置已关闭")
+_HOW_TO_REOPEN = ("Hold the button, or restart, to try again.", "长按按键或重启即可重试。")
+_FAILURES = {
+    states.WRONG_PASSWORD: ("Wrong password", "密码错误"),
+    states.NOT_FOUND: ("Network not found", "找不到该网络"),
+    states.NO_ADDRESS: ("Cannot connect", "无法连接"),
+    states.NOT_SAVED: ("Storage is full", "存储空间已满"),
+}
+_STATE_AFTER = {
+    problems.WIFI_PASSWORD: states.WRONG_PASSWORD,
+    problems.WIFI_NOT_FOUND: states.NOT_FOUND,
+}
+
+
+def set_up(settings: dict, display: Display | None) -> None:
+    storage.remove(NOTE)  # so a restart goes back to the old settings
+    runner = Runner("setup", settings, display)
+    runner.run(_SetUp(runner).steps())
+
+
+class _SetUp:
+    def __init__(self, runner: Runner) -> None:
+        self._runner = runner
+        self._choice = Choice()
+        self._station = runner.settings["station"]
+        self._access_point = network.WLAN(network.WLAN.IF_AP)
+        self._name = "Panel-" + runner.settings["mac"][-6:].upper()
+        self._password = "".join(
+            _PASSWORD_LETTERS[byte % len(_PASSWORD_LETTERS)] for byte in os.urandom(_PASSWORD_SIZE)
+        )
+
+    def steps(self) -> Generator[None, None, None]:
+        runner, choice = self._runner, self._choice
+        self._access_point.active(True)  # the driver takes no settings before this
+        self._access_point.config(
+            ssid=self._name, key=self._password, security=network.WLAN.SEC_WPA2
+        )
+        self._address = self._access_point.ifconfig()[0]
+        servers = (
+            Portal(choice, self._station).serve(self._address),
+            AppExchange(choice, runner.device).serve(self._address),
+            name_server.serve(self._address),
+        )
+        for _ in self._await_network():
+            for server in servers:
+                next(server)
+            yield
+        for server in servers:
+            server.close()
+        self._access_point.active(False)
+        if choice.state != states.JOINED and "wifi" not in runner.device:
+            runner.may_leave = True
+            runner.show(_CLOSED, runner.say(_HOW_TO_REOPEN))
+            while True:  # a restart would only open the access point again
+                yield
+
+    def _await_network(self) -> Generator[None, None, None]:
+        runner, choice, opened_at = self._runner, self._choice, ticks_ms()
+        runner.may_leave = False
+        yield  # the servers listen from here on
+        self._invite(_TITLE)
+        while ticks_diff(ticks_ms(), opened_at) < _OPEN_MS:
+            yield
+            if choice.state == states.JOINING:
+                runner.show(_JOINING, choice.wifi["ssid"])
+                choice.state = yield from self._join_and_save()
+                if choice.state == states.JOINED:
+                    runner.show(_JOINED, choice.wifi["ssid"])
+                    yield from pause(_FAREWELL_MS)
+                    return
+                self._station.disconnect()  # its retries would keep the radio from the phone
+                self._invite(_FAILURES[choice.state])
+
+    def _invite(self, title: tuple[str, str]) -> None:
+        name, password = self._name, self._password
+        text = self._runner.say(_INVITATION) % (name, password, self._address)
+        code = qr.encode(("WIFI:T:WPA;S:%s;P:%s;;" % (name, password)).encode())
+        self._runner.show(title, text, code, network=name, password=password)
+
+    def _join_and_save(self) -> Generator[None, None, str]:
+        choice = self._choice
+        try:
+            yield from wifi.join(self._station, choice.wifi)
+        except ProblemError as error:
+            return _STATE_AFTER.get(error.args[0], states.NO_ADDRESS)
+        try:
+            if choice.token:
+                storage.write(NOTE, {"name": "bind", "token": choice.token})
+            storage.write("learnt.json", dict(storage.read("learnt.json"), wifi=choice.wifi))
+        except OSError:
+            return states.NOT_SAVED
+        return states.JOINED

@@ -1,0 +1,173 @@
+"""Installs a pushed release beside the running one, for the launcher to try, or reports why not.
+
+The note is rewritten before each stage with the failure to report if the board restarts there.
+"""
+
+import os
+
+from micropython import const
+
+from .. import __version__, releases, storage
+from . import NOTE, release_file
+from .download import Download
+from .online import NETWORK_ERRORS, open_broker
+from .runner import Runner, pause
+from .update_error import DOWNLOAD_FAILED, NOT_GENUINE, UNSUITABLE, WRITE_FAILED, UpdateError
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from collections.abc import Generator
+
+    from ..display.foreign import Display
+    from .broker import Broker
+
+_DELTA = const(2)  # isDiff
+_NO_SPACE = const(28)  # ENOSPC, which MicroPython's errno lacks
+_REPORT_EVERY = const(10)  # percent
+_REPORT_TRIES = const(5)
+_BETWEEN_TRIES_MS = const(5_000)
+_READING_MS = const(4_000)
+_LONGEST_REASON = const(200)
+_FULL = const("the flash is full")
+
+_UPDATING = ("Updating", "正在升级")
+_FAILED = ("Update failed", "升级失败")
+_HEADLINES = {
+    DOWNLOAD_FAILED: ("The download did not finish.", "下载未完成。"),
+    NOT_GENUINE: ("The file is damaged or forged.", "文件已损坏或签名无效。"),
+    WRITE_FAILED: ("It could not be saved.", "无法写入存储。"),
+    UNSUITABLE: ("It does not suit this board.", "该版本不适用于本设备。"),
+}
+_STAYING = ("Version %s stays.", "继续使用版本 %s。")
+
+
+def update(settings: dict, display: Display | None, note: dict) -> None:
+    """`note` has the push's `data`, or a `failure` that an earlier boot could not report."""
+    token, failure = note.get("token"), note.get("failure")
+    # First of all, so that nothing which goes wrong from here on can happen at every boot.
+    if not failure:
+        try:
+            _leave_note(token, DOWNLOAD_FAILED, "the board restarted during the update")
+        except OSError:
+            failure = WRITE_FAILED, _FULL
+    if failure:
+        storage.remove(NOTE)
+        crash = storage.read("crash.json").get("message")
+        if crash and "folder" in note:  # it ended the trial
+            failure = failure[0], failure[1] + ": " + crash.strip().rpartition("\n")[2]
+    runner = Runner("update", settings, display)
+    runner.may_leave = False
+    job = _Update(runner, token)
+    runner.run(job.fail(*failure) if failure else job.attempt(note["data"]))
+
+
+class _Update:
+    def __init__(self, runner: Runner, token: object) -> None:
+        self._runner = runner
+        self._token = token
+        self._broker: Broker | None = None
+        self._percent = 0
+
+    def attempt(self, push: dict) -> Generator[None, None, None]:
+        try:
+            yield from self._install(*self._accept(push))
+            return
+        except UpdateError as error:
+            failure = error.args
+        except MemoryError:
+            failure = DOWNLOAD_FAILED, "the board ran out of memory"
+        except OSError as error:
+            failure = WRITE_FAILED, _FULL if error.errno == _NO_SPACE else "flash error %s" % error
+        yield from self.fail(*failure)
+
+    def fail(self, step: int, reason: str) -> Generator[None, None, None]:
+        runner = self._runner
+        message = runner.say(_HEADLINES[step]) + "\n" + runner.say(_STAYING) % __version__
+        runner.show(_FAILED, message, step=step, problem=reason)
+        releases.remove_unused()
+        for _ in range(_REPORT_TRIES):
+            yield from self._connect()
+            yield from self._report(step, reason[:_LONGEST_REASON])
+            if self._broker:
+                break
+            yield from pause(_BETWEEN_TRIES_MS)
+        self._disconnect()
+        storage.remove(NOTE)
+        yield from pause(_READING_MS)
+
+    def _accept(self, push: dict) -> tuple[str, str, int]:
+        """The version, the URL and the size, if the push is one to follow."""
+        if "update_key" not in self._runner.device:
+            raise UpdateError(UNSUITABLE, "this board has no update key: flash it with one")
+        if push["isDiff"] == _DELTA:
+            raise UpdateError(UNSUITABLE, "a release is one whole file, not a delta")
+        version, url, size = push["version"], push["fileUrl"], push["size"]
+        if not (version and url and size > 0):
+            raise UpdateError(
+                UNSUITABLE, "the push must name a version and one file, with its size"
+            )
+        if version == __version__:
+            raise UpdateError(UNSUITABLE, "version %s is running already" % version)
+        return version, url, size
+
+    def _install(self, version: str, url: str, size: int) -> Generator[None, None, None]:
+        self._runner.show(_UPDATING, "%s → %s" % (__version__, version), version=version)
+        name, folder = releases.prepare_spare()
+        yield from self._connect()
+        yield from self._advance(1)
+        if self._runner.device["mqtt"]["tls"] and not url.startswith("http://"):
+            self._disconnect()  # a chip without PSRAM has room for one TLS connection
+        download = Download(size)
+        try:
+            yield from download.open(url)
+            yield from self._unpack(download, version, folder)
+        finally:
+            download.close()
+        releases.carry_program_over(folder)
+
+        storage.remove("crash.json")  # any that the trial leaves is then its own
+        reason = "version %s did not reach the platform, so %s is back" % (version, __version__)
+        _leave_note(self._token, UNSUITABLE, reason, folder=name, version=version)
+        os.rename(storage.FOLDER + NOTE, releases.NEXT)
+        yield from self._connect()
+        yield from self._advance(100)
+        self._disconnect()
+
+    def _unpack(self, download: Download, version: str, folder: str) -> Generator[None, None, None]:
+        runner = self._runner
+        manifest = yield from release_file.read_manifest(download, runner.device["update_key"])
+        release_file.check_fit(manifest, version, runner.settings["board"]["name"])
+        for _ in release_file.unpack(download, manifest, folder):
+            yield from self._advance(1 + 98 * download.received // download.size)
+            yield
+
+    def _advance(self, percent: int) -> Generator[None, None, None]:
+        before, self._percent = self._percent, percent
+        self._runner.show_progress(percent)
+        if not before or percent // _REPORT_EVERY > before // _REPORT_EVERY:
+            yield from self._report(percent, "restarting" if percent == 100 else "downloading")
+
+    def _connect(self) -> Generator[None, None, None]:
+        """An update goes on without the broker: its success is told by the new release."""
+        try:
+            self._broker = self._broker or (yield from open_broker(self._runner.settings))
+        except NETWORK_ERRORS:
+            pass
+
+    def _report(self, step: int, description: str) -> Generator[None, None, None]:
+        params = {"step": step, "desc": description}
+        message = {"method": "progress", "msgToken": self._token, "params": params}
+        try:
+            if self._broker:
+                yield from self._broker.publish("$ota/%s/progress", message)
+        except NETWORK_ERRORS:
+            self._disconnect()
+
+    def _disconnect(self) -> None:
+        if self._broker:
+            self._broker.close()
+            self._broker = None
+
+
+def _leave_note(token: object, step: int, reason: str, **release: str) -> None:
+    storage.write(NOTE, dict(release, name="update", token=token, failure=(step, reason)))
