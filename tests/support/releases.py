@@ -15,8 +15,12 @@ BOARD = "devkit-sh1106"  # its small frame is the quickest to model
 _FOLDER = tempfile.TemporaryDirectory()
 
 
+def key(owner="vendor", bits=2048):
+    return _key(owner, bits)
+
+
 @functools.cache
-def key(name="vendor", bits=2048):
+def _key(_owner, bits):
     return rsa.generate_private_key(65537, bits)
 
 
