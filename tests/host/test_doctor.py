@@ -5,8 +5,8 @@ import pytest
 from panelctl.device import checkup
 from panelctl.device.console import BoardConsole
 from panelctl.virtual.board import VirtualBoard
-from support import eventually
-from support.desk import on
+from support import device_file, eventually
+from support.desk import board_in, on, settings
 
 
 @pytest.fixture
@@ -56,3 +56,13 @@ def test_the_system_heap_is_shown(rig, board, virtual, monkeypatch, lowest, verd
         f"{verdict} memory   the system heap has 22,548 bytes free, and had {lowest:,}" in done.text
     )
     assert (done.succeeded, "PSRAM" in done.text) == (True, has_advice)
+
+
+@pytest.mark.raw_repl
+def test_a_board_that_waits_for_a_phone_is_installed_but_not_ready(tmp_path):
+    with board_in(tmp_path) as virtual:
+        device_file.write(tmp_path, settings(wifi=None))
+        flashed, checked = on(virtual, "flash"), on(virtual, "doctor")
+    assert (flashed.succeeded, checked.succeeded) == (True, False)
+    for done in (flashed, checked):
+        assert "runs its setup errand" in done.text

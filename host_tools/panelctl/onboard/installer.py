@@ -114,10 +114,11 @@ def commit(glyphs: str | None, save_main: bool) -> str | None:
     for path in walk(STAGING + "/panel"):
         if path != STAGING + SETTINGS:  # which must not name a file before that is there
             promote(path[len(STAGING) :])
-    if exists(UPDATES):  # or the board would go on running the last update
-        os.rename(UPDATES, TRASH)
     if exists(STAGING + LIVE):
         os.rename(STAGING + LIVE, PASSING)
+    # Only now: a board that runs an update may have no other whole package.
+    if exists(UPDATES):
+        os.rename(UPDATES, TRASH)
     promote(SETTINGS)
     saved = None
     if save_main and exists(STAGING + "/main.py") and exists("/main.py"):
