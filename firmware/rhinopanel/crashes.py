@@ -9,7 +9,12 @@ from micropython import const
 
 from . import storage
 
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
 _LINE_MAP = const("lines.txt")
+_BLOCK_SIZE = const(1024)
 _TRACE_CHARACTERS = const(600)
 _SHORT_OF_MEMORY = const(
     "The board ran out of memory. Make main.py smaller, compile its modules with mpy-cross, "
@@ -20,7 +25,7 @@ _SHORT_OF_MEMORY = const(
 def restart_after(error: Exception) -> None:
     trace = io.StringIO()
     sys.print_exception(error, trace)
-    message = "\n".join(map(_in_source, trace.getvalue().split("\n")))
+    message = _in_source(trace.getvalue())
     if isinstance(error, MemoryError):
         message += _SHORT_OF_MEMORY
     message = message[-_TRACE_CHARACTERS:]
@@ -44,22 +49,27 @@ def print_event(event: str, **details: object) -> None:
     print(json.dumps(dict(details, event=event)))
 
 
-def _in_source(line: str) -> str:
+def _in_source(trace: str) -> str:
     """`flash` merges the modules, and leaves a map from their lines back to the source's."""
-    words = line.replace('"', " ").replace(",", " ").split()
-    if len(words) < 4 or not words[1].startswith(_LINE_MAP + ":"):
-        return line
-    unit, number = words[1].partition(":")[2], int(words[3])
+    lines = trace.split("\n")
     try:
-        with open(__file__.rpartition("/")[0] + "/" + _LINE_MAP) as rows:
-            for row in rows:
-                if row.startswith(unit + " "):
-                    _, first, path, *lines = row.split()
-                    if 0 <= number - int(first) < len(lines):
-                        return '  File "rhinopanel/%s", line %s' % (
-                            path,
-                            lines[number - int(first)],
-                        )
+        for row in _rows(__file__.rpartition("/")[0] + "/" + _LINE_MAP):
+            start = '  File "%s:%s", line ' % (_LINE_MAP, row.partition(" ")[0])
+            for index, line in enumerate(lines):
+                if line.startswith(start):
+                    _, first, path, *numbers = row.split()
+                    offset = int(line[len(start) :].partition(",")[0]) - int(first)
+                    if 0 <= offset < len(numbers):
+                        lines[index] = '  File "rhinopanel/%s", line %s' % (path, numbers[offset])
     except (OSError, ValueError):
-        pass
-    return line
+        pass  # the source was installed as it is
+    return "\n".join(lines)
+
+
+def _rows(path: str) -> "Iterator[str]":
+    """`readline` would fetch each byte from the file system on its own."""
+    rest = ""
+    with open(path, "rb") as file:
+        while block := file.read(_BLOCK_SIZE):
+            *rows, rest = (rest + block.decode()).split("\n")
+            yield from rows

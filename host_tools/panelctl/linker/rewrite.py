@@ -108,9 +108,15 @@ class Rewriter(ast.NodeTransformer):
         node.names = [self._names.of_global(Reference(self._module.name, n)) for n in node.names]
         return node
 
+    def visit_alias(self, node: ast.alias) -> ast.alias:
+        """What an import from outside binds, inside a function or a `try`."""
+        name = self._defined(node.asname or node.name)
+        return ast.alias(node.name, None if name == node.name else name)
+
     def visit_ImportFrom(self, node: ast.ImportFrom) -> list[ast.stmt] | ast.stmt:
         """An import inside a function."""
         if not node.level:
+            node.names = [self.visit_alias(alias) for alias in node.names]
             return node
         lines = []
         late: dict[str, list[tuple[str, str]]] = {}

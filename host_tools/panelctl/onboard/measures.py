@@ -5,7 +5,7 @@ import json
 from time import ticks_diff, ticks_ms, ticks_us
 
 ROUNDS = 15
-CHUNK_SIZE = 512  # as the link reads
+CHUNK_SIZE = 256  # as the link reads
 CALL = (
     b'{"msgToken":"s22-1","method":"toolCallExecute","sessionId":"s22-session","messageSeq":1,'
     b'"data":{"respId":"reply-1","toolCallId":"tool-1","name":"set_local_display_theme",'
@@ -26,22 +26,21 @@ def median_us(*works, repeats: int = 1) -> list[float]:
     return [sorted(samples)[ROUNDS // 2] for samples in times]
 
 
-def new_envelope():
-    from rhinopanel.protocol.envelope import Envelope
-
+def new_reader():
+    """This text is run on the board after a linked copy of the reader and the agent's schema."""
     gc.threshold(-1)  # the package's early collections would slow json.loads down
-    return Envelope()
+    return envelope_reader()  # noqa: F821
 
 
 def parse_call(repeats: int) -> list[float]:
-    envelope = new_envelope()
+    reader = new_reader()
 
     def ours(count: int) -> None:
         document, size = CALL, len(CALL)
         for _ in range(count):
-            envelope.start(size)
-            envelope.feed(document, 0, size)
-            assert envelope.finish() is None
+            reader.start(size)
+            reader.feed(document, 0, size)
+            assert reader.finish() is None
 
     def usual(count: int) -> None:
         document, loads = CALL, json.loads
@@ -53,15 +52,15 @@ def parse_call(repeats: int) -> list[float]:
 
 def parse_text(kibibytes: int) -> list | None:
     """Our time, json's, and what each allocates. None if json.loads cannot fit the heap."""
-    envelope = new_envelope()
+    reader = new_reader()
 
     def ours(_: int) -> None:
         position, size = 0, len(document)
-        envelope.start(size)
+        reader.start(size)
         while position < size:
-            envelope.feed(document, position, min(position + CHUNK_SIZE, size))
+            reader.feed(document, position, min(position + CHUNK_SIZE, size))
             position += CHUNK_SIZE
-        assert envelope.finish() is None
+        assert reader.finish() is None
 
     def usual(_: int) -> None:
         json.loads(document)
@@ -86,7 +85,7 @@ def allocation(work) -> int:
         gc.enable()
 
 
-def running_agent() -> dict:
+def idle_wakes_per_second() -> int:
     from rhinopanel.agent import Agent
 
     agent = Agent()
@@ -97,30 +96,4 @@ def running_agent() -> dict:
     while ticks_diff(ticks_ms(), start) < 1_000:
         agent.step(1_000)
         wakes += 1
-    return dict(repaint(agent._screen), idle_wakes_per_second=wakes)
-
-
-class NoBus:
-    def __init__(self) -> None:
-        self.spi = self
-
-    def write(self, *_: object) -> None:
-        pass
-
-    begin = end = send = writeto = write
-
-
-def repaint(screen) -> dict:
-    """A screen full of Chinese: the whole switch, and then drawing alone, with no bus."""
-    from rhinopanel.wire import slot
-
-    screen.show_reply(0, slot.of(SENTENCE * 20), True)
-
-    def draw(_: int) -> None:
-        screen._forget_drawn()
-        screen._draw()
-
-    (switch_us,) = median_us(lambda _: screen.switch(screen.theme))
-    screen.panel.bus = NoBus()
-    (draw_us,) = median_us(draw)
-    return {"switch_us": switch_us, "repaint_interpreter_us": draw_us}
+    return wakes
