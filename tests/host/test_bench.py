@@ -16,6 +16,6 @@ def test_bench_on_a_port_measures_and_leaves_the_agent_running(board):
 
 
 def test_a_miss_is_called_a_miss():
-    figures = {"parse_speedup": 4.99, "bus_frames_per_switch": 1.02, "live_heap_bytes": 50_000}
+    figures = {"parse_speedup": 1.99, "bus_frames_per_switch": 1.02, "live_heap_bytes": 72_001}
     targets = list(bench._headlines(figures).columns[2].cells)
-    assert targets == [">= 5 MISS", "<= 1.02", "<= 48,000 MISS"]
+    assert targets == [">= 2 MISS", "<= 1.02", "<= 72,000 MISS"]

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from panelctl import paths
-from panelctl.bench import round_trips
-from panelctl.device import boards
+from panelctl.bench import memory, repaint, round_trips
+from panelctl.device import boards, package
 from panelctl.device.chips import actual_spi_hz
 from panelctl.device.console import BoardConsole
 from panelctl.device.repl import Repl
@@ -18,24 +18,22 @@ Figures = dict[str, Any]
 
 _DESKTOP_HEAP_BYTES = 2 << 20  # MicroPython's default; json.loads needs it for 60 KiB
 _SMALL_KIBIBYTES, _LARGE_KIBIBYTES = 6, 60
-_HEAP_STEP_BYTES = 2_000
 _I2C_BITS_A_BYTE = 9
 _LAST_ROWS_SECONDS = 0.2
 
 
 def on_desktop() -> Figures:
-    figures: Figures = {"pointer_bits": 32 if interpreter.architecture() == "x86" else 64}
     with virtual_rig(heap_bytes=_DESKTOP_HEAP_BYTES) as rig, rig.console.released():
-        figures |= _parsing(rig.console.port, repeats=500)
+        figures = _parsing(rig.console.port, repeats=500)
     with virtual_rig() as rig:
-        connected = _heap_when_connected(rig.console)
+        rig.console.wait_until_ready()
         figures["bus_frames_per_switch"] = _bus_frames(rig)
-        with rig.console.released():
-            figures |= _running_agent(rig.console.port, connected)
-            with _measures(rig.console.port) as repl:
-                ours, usual = repl.call("parse_call", 500)
+        with rig.console.released(), _measures(rig.console.port) as repl:
+            ours, usual = repl.call("parse_call", 500)
+        with rig.console.released(), _measures(rig.console.port) as repl:
+            figures["idle_wakes_per_second"] = repl.call("idle_wakes_per_second")
     figures["parse_speedup_small_heap"] = usual / ours
-    figures["peak_heap_bytes"] = figures["live_heap_bytes"] + _smallest_heap(connected) - connected
+    figures |= of_memory() | repaint.measure()
 
     trips = round_trips.measure()
     return figures | {
@@ -51,12 +49,33 @@ def on_desktop() -> Figures:
     }
 
 
+def of_memory() -> Figures:
+    """These need no raw REPL, which Debian's 32-bit MicroPython lacks."""
+    live = memory.live_heap()
+    return {
+        "pointer_bits": 32 if interpreter.architecture() == "x86" else 64,
+        "live_heap_bytes": live,
+        "peak_heap_bytes": memory.smallest_heap(live),
+        "native_code_bytes": memory.native_code_bytes(),
+    }
+
+
 def on_board(port: str) -> Figures:
     """For a board that has been flashed. It is restarted afterwards."""
     with BoardConsole(port) as console:
-        connected = _heap_when_connected(console)
+        console.wait_until_ready()
+        console.send(f"theme {console.status()['theme']}")
+        status = console.status()
     try:
-        return _parsing(port, repeats=20) | _running_agent(port, connected)
+        with Repl(port) as repl:  # in use without the agent: on a virtual board, the stand-ins
+            empty_heap = int(repl.run("import gc; gc.collect(); print(gc.mem_alloc())"))
+        with _measures(port) as repl:
+            wakes = repl.call("idle_wakes_per_second")
+        return _parsing(port, repeats=20) | {
+            "live_heap_bytes": status["heap_used"] - empty_heap,
+            "switch_us": status["switch_us"],
+            "idle_wakes_per_second": wakes,
+        }
     finally:
         with Repl(port) as repl:
             repl.restart()
@@ -65,7 +84,7 @@ def on_board(port: str) -> Figures:
 @contextmanager
 def _measures(port: str) -> Iterator[Repl]:
     with Repl(port) as repl:
-        repl.run((paths.ONBOARD / "measures.py").read_bytes())
+        repl.run(package.program(paths.ONBOARD / "measures.py"))
         yield repl
 
 
@@ -89,18 +108,6 @@ def _parsing(port: str, repeats: int) -> Figures:
     return figures
 
 
-def _heap_when_connected(console: BoardConsole) -> int:
-    console.wait_until_ready()
-    return int(console.status()["heap_used"])
-
-
-def _running_agent(port: str, connected_heap: int) -> Figures:
-    with Repl(port) as repl:  # what is in use without the agent: on a virtual board, the stand-ins
-        empty_heap = int(repl.run("import gc; gc.collect(); print(gc.mem_alloc())"))
-    with _measures(port) as repl:
-        return {"live_heap_bytes": connected_heap - empty_heap, **repl.call("running_agent")}
-
-
 def _bus_frames(rig: Rig) -> float:
     assert rig.virtual
     reply = rig.platform.script(lambda: rig.console.ask("Hello"))
@@ -110,24 +117,6 @@ def _bus_frames(rig: Rig) -> float:
     reply.execute("dark")
     time.sleep(_LAST_ROWS_SECONDS)
     return (rig.virtual.panel.bus_bytes - before) / _frame_bytes(rig.virtual.board)
-
-
-def _smallest_heap(too_small: int) -> int:
-    """The least heap in which the agent boots and connects, gaps between objects included."""
-    enough = 2 * too_small
-    while enough - too_small > _HEAP_STEP_BYTES:
-        size = (enough + too_small) // 2
-        with virtual_rig(heap_bytes=size) as rig:
-            verdict = rig.console.events.find(_ends_boot, 0, timeout=5)
-        if verdict and verdict[0]["event"] == "state":
-            enough = size
-        else:
-            too_small = size
-    return enough
-
-
-def _ends_boot(event: dict[str, Any]) -> bool:
-    return event.get("state") == "ready" or event["event"] == "crash" or "Error" in str(event)
 
 
 def _frame_bytes(board: boards.Board) -> int:

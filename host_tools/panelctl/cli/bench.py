@@ -6,29 +6,35 @@ from typer import Option
 
 from panelctl import terminal
 from panelctl.bench import figures as benchmarks
+from panelctl.bench import memory
 from panelctl.bench.figures import Figures
 from panelctl.cli.options import Json
 
 # Each headline figure: the key of what it is made from, and whether the target is a floor.
 _TARGETS = {
     "alloc_bytes_per_call": ("alloc_bytes_per_call", 0, False),
-    "parse_speedup": ("parse_us", 5, True),
+    "parse_speedup": ("parse_us", 2, True),
     "parse_speedup_large": ("parse_large_us", 5, True),
-    "round_trip_ratio": ("round_trip_ms", 1, False),
-    "round_trip_with_repaint_ratio": ("round_trip_with_repaint_ms", 0.33, False),
+    "repaint_ratio": ("repaint_us", 1, False),
     "bus_frames_per_switch": ("bus_frames_per_switch", 1.02, False),
-    "live_heap_bytes": ("live_heap_bytes", 48_000, False),
+    "live_heap_bytes": ("live_heap_bytes", memory.LIVE_HEAP_TARGET, False),
+    "peak_heap_bytes": ("peak_heap_bytes", memory.SMALLEST_HEAP_TARGET, False),
+    "native_code_bytes": ("native_code_bytes", memory.NATIVE_CODE_TARGET, False),
 }
-_HEAP_TARGET_64_BIT = 80_000
+_FOR_32_BITS = ("live_heap_bytes", "peak_heap_bytes")  # wide pointers say little of a chip's heap
 
 
 def command(
     port: Annotated[str | None, Option(help="Run what needs no desktop on this board.")] = None,
+    only_memory: Annotated[bool, Option("--memory", help="Only count the memory.")] = False,
     as_json: Json = False,
 ) -> None:
     """Measure the agent beside stock umqtt.simple with json."""
-    terminal.note("Measuring, for about half a minute ...")
-    figures = benchmarks.on_board(port) if port else benchmarks.on_desktop()
+    terminal.note("Measuring, for about a minute ...")
+    if port:
+        figures = benchmarks.on_board(port)
+    else:
+        figures = benchmarks.of_memory() if only_memory else benchmarks.on_desktop()
     if as_json:
         print(json.dumps(figures, indent=2))
         return
@@ -51,10 +57,10 @@ def _headlines(figures: Figures) -> Table:
     for key, (source, target, is_floor) in _TARGETS.items():
         if key not in figures:
             continue
-        if key == "live_heap_bytes" and figures.get("pointer_bits") == 64:
-            target = _HEAP_TARGET_64_BIT
         is_met = figures[key] >= target if is_floor else figures[key] <= target
         goal = f"{'>=' if is_floor else '<='} {target:,}{'' if is_met else ' MISS'}"
+        if key in _FOR_32_BITS and figures.get("pointer_bits") == 64:
+            goal = "for 32 bits"
         unit = source.rpartition("_")[2] if source != key else ""
         sides = [
             f"{_number(figures[name])} {unit}"

@@ -57,13 +57,22 @@ def _modules_in(folder: str) -> set[str]:
     return {path.stem for path in sources() if path.parent.name == folder} - {"__init__"}
 
 
-@functools.cache
-def _build(architecture: str, left_out: frozenset[str]) -> dict[str, bytes]:
-    texts = {
+def program(source: Path) -> str:
+    """A program that imports from inside the package, as one text with all that it needs."""
+    units = link({**_texts(), "__main__.py": source.read_text(encoding="utf-8")}, frozenset())
+    return next(unit.code for unit in units if unit.name == "__main__")
+
+
+def _texts() -> dict[str, str]:
+    return {
         path.relative_to(_PACKAGE).as_posix(): path.read_text(encoding="utf-8")
         for path in sources()
     }
-    units = link(texts, left_out)
+
+
+@functools.cache
+def _build(architecture: str, left_out: frozenset[str]) -> dict[str, bytes]:
+    units = link(_texts(), left_out)
     files = {line_map.FILE_NAME: line_map.write(units)}
     with tempfile.TemporaryDirectory() as folder:
         for unit in units:

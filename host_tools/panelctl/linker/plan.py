@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 
 from panelctl.linker.source import Firmware, Module
 
-PUBLIC_MODULES = ("", "agent", "outcome", "supervisor", "upload")
+PUBLIC_MODULES = ("", "agent", "outcome", "supervisor", "upload", "__main__")
 _LOADED_FIRST = ("", "agent", "outcome", "supervisor")
 WIRING = "startup.wiring"
 _LAYOUT = "wire.layout"  # it builds a part, but is none

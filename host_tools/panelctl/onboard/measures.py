@@ -1,8 +1,13 @@
-"""The benchmarks that need no desktop. bench/ calls them through the raw REPL."""
+"""The benchmarks that need no desktop. bench/ calls them through the raw REPL.
+
+It links this file as if it were in the firmware's package, so it has a copy of the reader.
+"""
 
 import gc
 import json
 from time import ticks_diff, ticks_ms, ticks_us
+
+from .startup.schema import envelope_reader
 
 ROUNDS = 15
 CHUNK_SIZE = 256  # as the link reads
@@ -27,9 +32,8 @@ def median_us(*works, repeats: int = 1) -> list[float]:
 
 
 def new_reader():
-    """This text is run on the board after a linked copy of the reader and the agent's schema."""
     gc.threshold(-1)  # the package's early collections would slow json.loads down
-    return envelope_reader()  # noqa: F821
+    return envelope_reader()
 
 
 def parse_call(repeats: int) -> list[float]:
