@@ -53,7 +53,7 @@ def _in_source(trace: str) -> str:
     """`flash` merges the modules, and leaves a map from their lines back to the source's."""
     lines = trace.split("\n")
     try:
-        for row in _rows(__file__.rpartition("/")[0] + "/" + _LINE_MAP):
+        for row in _rows("%s/%s" % (sys.modules["rhinopanel"].__path__, _LINE_MAP)):
             start = '  File "%s:%s", line ' % (_LINE_MAP, row.partition(" ")[0])
             for index, line in enumerate(lines):
                 if line.startswith(start):

@@ -5,7 +5,7 @@ import json
 from typing import Any
 
 from panelctl.bench import native_code
-from panelctl.device import boards, bundle, config
+from panelctl.device import boards, bundle, config, package
 from panelctl.device.console import BoardConsole
 from panelctl.errors import PanelError
 from panelctl.testing.rig import Rig, virtual_rig
@@ -84,12 +84,8 @@ def smallest_heap(too_small: int) -> int:
 
 def native_code_bytes(board: str = boards.DEFAULT_BOARD) -> int:
     """Of the agent, compiled for an ESP32. Errands and uploads are not part of it."""
-    files = bundle.data(boards.load(board), config.for_loopback(1)).firmware("xtensawin")
-    return sum(
-        native_code.size_of(content)
-        for name, content in files.items()
-        if name.endswith(".mpy") and not name.startswith(("errand", "upload"))
-    )
+    settings = json.loads(bundle.data(boards.load(board), config.for_loopback(1)).settings)
+    return sum(map(native_code.size_of, package.agent_units("xtensawin", settings)))
 
 
 def _ends_boot(event: dict[str, Any]) -> bool:

@@ -1,8 +1,12 @@
 """The firmware, compiled for one board."""
 
 import functools
+import hashlib
+import json
 import subprocess
 import tempfile
+from importlib.metadata import version
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +16,10 @@ from panelctl import paths
 from panelctl.device import drivers
 from panelctl.errors import PanelError
 from panelctl.linker import line_map
-from panelctl.linker.emit import link
+from panelctl.linker.emit import PART_LOADER, Linked, link
 
 _PACKAGE = paths.FIRMWARE / "rhinopanel"
+_OFFSET_BYTES = 4  # in parts.bin, which onboard/part_loader.py reads
 # By the number in bits 10 to 13 of sys.implementation._mpy.
 _ARCHITECTURES = {1: "x86", 2: "x64", 10: "xtensawin", 11: "rv32imc"}
 
@@ -70,18 +75,43 @@ def _texts() -> dict[str, str]:
     }
 
 
+def agent_units(architecture: str, settings: dict[str, Any]) -> list[bytes]:
+    """The agent's compiled units one by one, without those of errands and libraries."""
+    units = link(_texts(), _left_out(settings))
+    return [_compile_unit(unit, architecture) for unit in units if unit.is_agents]
+
+
 @functools.cache
 def _build(architecture: str, left_out: frozenset[str]) -> dict[str, bytes]:
+    """Linking takes seconds, so its result is kept under a digest of all that it depends on."""
+    tools = [*sorted(Path(line_map.__file__).parent.glob("*.py")), PART_LOADER, Path(__file__)]
+    inputs = (architecture, sorted(left_out), _texts(), version("mpy-cross"))
+    digest = hashlib.sha256(repr([*inputs, *map(Path.read_bytes, tools)]).encode()).hexdigest()
+    cached = paths.cache() / "firmware" / f"{digest[:24]}.json"
+    if not cached.exists():
+        files = {name: data.hex() for name, data in _link(architecture, left_out).items()}
+        paths.write_atomically(cached, json.dumps(files).encode())
+    return {name: bytes.fromhex(data) for name, data in json.loads(cached.read_bytes()).items()}
+
+
+def _link(architecture: str, left_out: frozenset[str]) -> dict[str, bytes]:
     units = link(_texts(), left_out)
-    files = {line_map.FILE_NAME: line_map.write(units)}
+    compiled = {unit.name: _compile_unit(unit, architecture) for unit in units}
+    parts = [compiled.pop(str(number)) for number in range(sum(map(str.isdigit, compiled)))]
+    offsets = accumulate(map(len, parts[:-1]), initial=_OFFSET_BYTES * len(parts))
+    index = b"".join(offset.to_bytes(_OFFSET_BYTES, "little") for offset in offsets)
+    return {
+        **{f"{name}.mpy": content for name, content in compiled.items()},
+        "parts.bin": index + b"".join(parts),
+        line_map.FILE_NAME: line_map.write(units),
+    }
+
+
+def _compile_unit(unit: Linked, architecture: str) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
-        for unit in units:
-            source = Path(folder, f"{unit.name}.py")
-            source.write_text(unit.code, encoding="utf-8")
-            files[f"{unit.name}.mpy"] = compile_file(
-                source, architecture, line_map.source_name(unit)
-            )
-    return files
+        source = Path(folder, "unit.py")
+        source.write_text(unit.code, encoding="utf-8")
+        return compile_file(source, architecture, line_map.source_name(unit))
 
 
 def compile_file(source: Path, architecture: str, name: str | None = None) -> bytes:

@@ -1,42 +1,35 @@
 """Writes each unit as Python, with the place in the source of each of its lines."""
 
 import ast
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from keyword import iskeyword
 
+from panelctl import paths
 from panelctl.linker.boot_code import boot_only_methods
-from panelctl.linker.names import Names
+from panelctl.linker.names import Names, identifiers
 from panelctl.linker.plan import PUBLIC_MODULES, WIRING, Plan, Unit
-from panelctl.linker.rewrite import LOAD, Needs, Rewriter, spelling
-from panelctl.linker.source import Constant, Firmware, Reference
+from panelctl.linker.rewrite import Needs, Rewriter, spelling
+from panelctl.linker.source import Constant, Firmware, Module, Reference, bound_names, stripped
 
 Place = tuple[str, int]  # a source file, and a line of it
 
+PART_LOADER = paths.ONBOARD / "part_loader.py"
 _LINKER = ("(linker)", 0)
-# With the usual path, each import of `time` or `json` would first search the flash six times.
-_LOADER = f"""
-import sys
-def _forget(name):
-    unit = sys.modules.pop("rhinopanel." + name, None)
-    if unit:
-        delattr(sys.modules["rhinopanel"], name)
-    return unit
-def {LOAD}(name):
-    usual = sys.path[:]
-    sys.path[:] = [".frozen"]
-    try:
-        __import__("rhinopanel." + name)
-    finally:
-        sys.path[:] = usual
-    return _forget(name)
-""".strip().splitlines()
+_ONE_BYTE_NAMES = 125
+_FORGET_CORE = [  # an earlier Agent has left it without its constructors
+    "import sys",
+    "if sys.modules.pop('rhinopanel.core', None): del sys.modules['rhinopanel'].core",
+]
 
 
 @dataclass(frozen=True)
 class Linked:
-    name: str
+    name: str  # a number, for a part
     code: str
     places: list[Place]  # one for each line of the code
+    is_agents: bool  # and not an errand's or a library's
 
 
 def link(sources: Mapping[str, str], left_out: frozenset[str]) -> list[Linked]:
@@ -49,26 +42,47 @@ def link(sources: Mapping[str, str], left_out: frozenset[str]) -> list[Linked]:
 
 def _emit(firmware: Firmware, names: Names, plan: Plan, unit: Unit) -> Linked:
     needs = Needs()
-    lines: list[tuple[str, Place]] = []  # the code, and its place in the source
+    body: list[tuple[str, Place]] = []
+    head, tail = [], []
     for module in unit.modules:
-        if module.name in PUBLIC_MODULES:  # products import these constants by name
-            lines += [
-                (f"{name} = {binding.value!r}", _LINKER)
-                for name, binding in module.bindings.items()
-                if isinstance(binding, Constant) and name[0] != "_" and name != "TYPE_CHECKING"
-            ]
+        tail += _public_constants(module)
         statements = Rewriter(firmware, names, unit, module).statements(needs)
-        lines += _placed(ast.Module(statements, []), module.path)
-    head = _LOADER if unit.name == "base" else []
-    if any(module.name == WIRING for module in unit.modules):
-        lines += [(line, _LINKER) for line in _forget_boot_code(names, plan, needs)]
-        head = [
-            "from .base import _forget",
-            "_forget('core')",
-        ]  # an earlier Agent's lacks its constructors
+        body += _placed(ast.Module(statements, []), module.path)
+        if module.name == WIRING:
+            head += _FORGET_CORE
+            tail += _forget_boot_code(names, plan, needs)
+    if unit.name == "base":
+        loader = stripped(PART_LOADER.read_text(encoding="utf-8"))
+        head += [code for code, _ in _placed(loader, "")]
+    if unit is plan.core:
+        head.append(_commonest_names_first("\n".join(code for code, _ in body)))
     needs.from_units.pop(unit.name, None)
-    lines = [(line, _LINKER) for line in head + _imports(needs)] + lines
-    return Linked(unit.name, "".join(f"{code}\n" for code, _ in lines), [at for _, at in lines])
+    before, after = ([(code, _LINKER) for code in own] for own in (head + _imports(needs), tail))
+    codes, places = zip(*before, *body, *after, strict=True)
+    return Linked(unit.name, "\n".join(codes) + "\n", list(places), plan.is_agents(unit))
+
+
+def _public_constants(module: Module) -> list[str]:
+    """Products import these by name."""
+    return [
+        f"{name} = {binding.value!r}"
+        for name, binding in module.bindings.items()
+        if module.name in PUBLIC_MODULES and isinstance(binding, Constant)
+        if not name.startswith(("_", "TYPE_CHECKING"))
+    ]
+
+
+def _commonest_names_first(code: str) -> str:
+    """Bytecode numbers the names as it meets them, and the first numbers take one byte, not two."""
+    counts: Counter[str] = Counter()
+    for function in ast.walk(ast.parse(code)):
+        if isinstance(function, ast.FunctionDef):
+            local = {*bound_names(function.body), *(each.arg for each in function.args.args)}
+            for node in ast.walk(function):
+                if not (isinstance(node, ast.Name) and node.id in local):
+                    counts.update(identifiers(node))
+    names = [name for name, _ in counts.most_common(_ONE_BYTE_NAMES) if not iskeyword(name)]
+    return "if not __name__: _." + ".".join(names)  # compiled, and never run
 
 
 def _forget_boot_code(names: Names, plan: Plan, needs: Needs) -> list[str]:

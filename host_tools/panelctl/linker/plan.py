@@ -1,9 +1,9 @@
-"""Decides which modules are merged into which unit. Each unit becomes one file on the board.
+"""Decides which modules are merged into which unit. A board loads a unit as a whole.
 
     public modules   keep their names and their files, since products import them
     base             what those import at their top: all that loads before the heap is settled
     core             what the wiring builds, and stays for as long as the agent runs
-    the others       one for each module that a function imports: it is loaded when that function
+    the parts        one for each module that a function imports: it is loaded when that function
                      runs, and freed once nothing of it is in use
 
 A unit that base loads, such as an errand, runs without core and has its own copy of what it needs.
@@ -66,7 +66,7 @@ class Plan:
         kept = [each for each in wired if not _runs_at_boot(each.name) and each.name != _LAYOUT]
         self.core = Unit("core", kept, early)
         running = [*early, self.core]
-        wiring = Unit("wiring", self._gather([WIRING], running), running)
+        wiring = Unit("0", self._gather([WIRING], running), running)
         libraries = [
             Unit(name, self._gather([name], early, _always), early)
             for name in PUBLIC_MODULES
@@ -75,6 +75,12 @@ class Plan:
         self.units = [*running, *libraries, wiring]
         self._add_late_units(early, early, {WIRING: wiring}, _always)
         self._add_late_units([self.core, wiring], running, {}, _never)
+
+    def is_agents(self, unit: Unit) -> bool:
+        is_early = unit in self.core.providers
+        return (
+            is_early or self.core in (unit, *unit.providers) or _runs_at_boot(unit.modules[-1].name)
+        )
 
     def runs_beside_core(self, unit: Unit) -> bool:
         """Whether its code can still be called, and can reach core, once the boot is over."""
@@ -91,14 +97,12 @@ class Plan:
                     continue
                 if name not in known:
                     modules = self._gather([name], providers, follow)
-                    known[name] = Unit(self._file_name(name), modules, providers)
+                    known[name] = Unit(
+                        str(sum(unit.name.isdigit() for unit in self.units)), modules, providers
+                    )
                     self.units.append(known[name])
                     self._add_late_units([known[name]], providers, known, follow)
                 user.late[name] = known[name]
-
-    def _file_name(self, module: str) -> str:
-        """Short, since loading a file leaves its name on the heap for good, in four spellings."""
-        return ("errand" if module.startswith("errands.") else "u") + str(len(self.units))
 
     def _gather(
         self, roots: Iterable[str], providers: list[Unit], follow: _Choice = _never

@@ -1,7 +1,7 @@
 """Rewrites one module for its place in a unit: constants inlined, names short, imports flat."""
 
 import ast
-import copy
+import pickle
 from dataclasses import dataclass, field
 
 from panelctl.linker.names import Names
@@ -16,7 +16,7 @@ from panelctl.linker.source import (
     bound_names,
 )
 
-LOAD = "_load"  # emit.py gives it to base
+_LOAD = "_load"  # from onboard/part_loader.py
 _NOT_INSTALLED = "this board's firmware was installed without %s: run panelctl flash"
 # A built-in is looked for among the globals first, and a miss in a large table is slow.
 _COMMON_BUILTINS = {"abs", "bool", "int", "isinstance", "len", "max", "min", "range", "str", "type"}
@@ -44,9 +44,9 @@ class Rewriter(ast.NodeTransformer):
 
     def statements(self, needs: Needs) -> list[ast.stmt]:
         self._needs = needs
-        tree = copy.deepcopy(self._module.tree)
+        tree = pickle.loads(pickle.dumps(self._module.tree))  # a deep copy, and far quicker
         self.generic_visit(tree)
-        return tree.body
+        return list(tree.body)
 
     def visit_Name(self, node: ast.Name) -> ast.expr:
         binding = self._binding_of(node)
@@ -144,12 +144,9 @@ class Rewriter(ast.NodeTransformer):
 
     def _load(self, unit: str, pairs: list[tuple[str, str]]) -> list[str]:
         """`pairs` are a local name, and the name that the unit has for it."""
-        if self._unit.name != "__init__":
-            self._needs.from_units.setdefault("base", set()).add(LOAD)
-            holder = pairs[-1][0]
-            return [f"{holder} = {LOAD}({unit!r})", *(f"{a} = {holder}.{b}" for a, b in pairs)]
-        # The package's first file runs before it is known where the others are.
-        return [f"from .{unit} import {linked} as {name}" for name, linked in pairs]
+        self._needs.from_units.setdefault("base", set()).add(_LOAD)
+        holder = pairs[-1][0]
+        return [f"{holder} = {_LOAD}({unit})", *(f"{a} = {holder}.{b}" for a, b in pairs)]
 
     def _scope_of(self, arguments: ast.arguments) -> dict[str, str]:
         arguments.defaults = [self.visit(default) for default in arguments.defaults]
@@ -215,7 +212,7 @@ class Rewriter(ast.NodeTransformer):
 
 def spelling(unit: str) -> str:
     """How one unit names another in an import."""
-    return "." if unit == "__init__" else f".{unit}"
+    return "rhinopanel" if unit == "__init__" else f"rhinopanel.{unit}"
 
 
 def _argument_names(arguments: ast.arguments) -> set[str]:

@@ -157,12 +157,19 @@ def bound_names(nodes: list[ast.stmt] | list[ast.expr]) -> Iterator[str]:
                 pending += ast.iter_child_nodes(node)
 
 
+def stripped(text: str) -> ast.Module:
+    """Without what is there for readers and the type checker."""
+    tree = ast.parse(text)
+    _Stripper().visit(tree)
+    return tree
+
+
 def _parse(file: tuple[str, str]) -> Module:
     path, text = file
     name = ".".join(PurePosixPath(path).with_suffix("").parts).removesuffix("__init__").rstrip(".")
     if name in _PRECOMPUTED:
         text = _precompute(path, text)
-    return Module(name, path, _Stripper().visit(ast.parse(text, path)))
+    return Module(name, path, stripped(text))
 
 
 def _precompute(path: str, text: str) -> str:
@@ -176,8 +183,6 @@ def _precompute(path: str, text: str) -> str:
 
 
 class _Stripper(ast.NodeTransformer):
-    """Removes what is there for readers and the type checker."""
-
     def generic_visit(self, node: ast.AST) -> ast.AST:
         super().generic_visit(node)
         if isinstance(node, ast.stmt) and getattr(node, "body", None) == []:
