@@ -36,7 +36,7 @@ def take_notice(
 
 def _file(notice: Message) -> dict:
     return {
-        "version": slot.text(notice.name),
+        "version": slot.text(notice.version),
         "fileUrl": slot.text(notice.text),
         "fileMd5": slot.text(notice.digest),
         "size": slot.number(notice.size),

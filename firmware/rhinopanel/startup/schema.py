@@ -55,7 +55,7 @@ ENVELOPE: dict = {
         "controls": ("details", OBJECT, DETAILS_SIZE),
         # An update.
         "fileUrl": ("text", TEXT, TEXT_SIZE),
-        "version": ("name", ID, ID_SIZE),
+        "version": ("version", ID, 64),
         "size": ("size", NUMBER, NUMBER_SIZE),
         "fileMd5": ("digest", TEXT, 32),
         "isDiff": ("update_kind", NUMBER, NUMBER_SIZE),
