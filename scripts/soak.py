@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 from soak_audit import Audit
 from soak_driver import Driver
+from soak_errands import soak_errands
 from typer import Option
 
 from panelctl import terminal
@@ -23,6 +24,7 @@ def main(
     calls: Annotated[int, Option(min=1, help="Tool calls that must get a result.")] = 100_000,
     faults: Annotated[int, Option(min=0, help="Network and panel faults.")] = 1_000,
     power_cuts: Annotated[int, Option(min=0, help="They come in pairs.")] = 200,
+    units: Annotated[int, Option(min=0, help="New boards whose errands meet power cuts.")] = 60,
     board: Annotated[str, Option(help="One whose proof is pixels.")] = "devkit-sh1106",
     speed: Annotated[int, Option(min=1, help="How much faster the board's clock runs.")] = 20,
     seed: Annotated[int, Option(help="For the order and length of the faults.")] = 1,
@@ -44,6 +46,11 @@ def main(
             terminal.say(f"{rig.evidence()}\n")
             terminal.say(f"The soak failed: {str(error).splitlines()[0]}", "red")
             raise typer.Exit(1) from None
+    try:
+        _print_counts("Power cuts in errands", soak_errands(units, board, speed, seed))
+    except PanelError as error:
+        terminal.say(f"The soak failed: {error}", "red")
+        raise typer.Exit(1) from None
     terminal.say("No double run, false success, hang, corrupt state or heap growth.", "green")
 
 
@@ -75,6 +82,7 @@ def _soak(
 
 def _report(driver: Driver, audit: Audit, seconds: float) -> None:
     _print_counts("Calls with a result", driver.statuses)
+    _print_counts("Unknown results", driver.unknowns)
     terminal.say(f"Calls lost with their reply: {driver.lost_calls:,}")
     _print_counts("Faults", driver.injected)
     _print_counts("Power cuts", driver.power_cuts)

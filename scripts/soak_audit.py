@@ -45,6 +45,7 @@ class Audit:
 
     def __init__(self, rig: Rig, flash: Path) -> None:
         self.results: dict[str, Entry] = {}  # by call id
+        self.reasons: dict[str, str] = {}  # of the calls that ended as unknown, by call id
         self.counts: Counter[str] = Counter()
         self.heap: list[int] = []  # of the first boot
         self.reply_is_open = False
@@ -107,6 +108,8 @@ class Audit:
                     self.reply_is_open, self._runs_since_boot, self._rebooted = False, 0, True
                 case "tool":
                     self._take_run(event["id"])
+                    if event["status"] == "unknown":
+                        self.reasons[event["id"]] = event["reason"]
                 case "status":
                     self._take_status(event)
                 case "problem":

@@ -22,6 +22,7 @@ Switch = Callable[[], object]
 
 _HANG_SECONDS = 30
 _QUESTION_SECONDS = 2
+_BUDGET_US = 2_000_000  # for a switch, on the board's clock
 _CALLS_PER_REPLY = 63  # within the limit of 64, and odd, so that each reply saves a new theme
 _REPEAT_EVERY = 20
 _FAULT_BOARD_SECONDS = (1, 1, 1, 40)  # the last outlasts the keepalive and a request's retries
@@ -39,6 +40,7 @@ class Driver:
         assert rig.virtual
         self.statuses: Counter[str] = Counter()
         self.injected: Counter[str] = Counter()
+        self.unknowns: Counter[str] = Counter()  # by reason and cause
         self.power_cuts: Counter[str] = Counter()
         self.lost_calls = 0
         self.slowest_recovery_seconds = 0.0
@@ -72,7 +74,7 @@ class Driver:
         if not self._audit.reply_is_open:
             time.sleep(_LINGER_BOARD_SECONDS / self._speed)
         if name.startswith("panel"):  # judged while the panel is still broken
-            self._conclude(call)
+            self._conclude(call, panel_fault=name)
             end()
         else:
             end()
@@ -157,7 +159,7 @@ class Driver:
         audit, call_id = self._audit, call["data"]["toolCallId"]
         return audit.wait_for(lambda: call_id in audit.results or not audit.reply_is_open, timeout)
 
-    def _conclude(self, call: Message) -> bool:
+    def _conclude(self, call: Message, panel_fault: str | None = None) -> bool:
         """Holds the call's result against the glass. False if it was lost with its reply."""
         if not self._await(call, _HANG_SECONDS):
             raise BrokenPromiseError("hang: a call got no result, and its reply did not end")
@@ -170,8 +172,22 @@ class Driver:
         is_true = params["result"] == call["data"]["arguments"] == {"theme": self._shown}
         if params["status"] == "succeeded" and not is_true:
             raise BrokenPromiseError(f"false succeeded: the glass is {self._shown or 'blank'}")
+        if params["status"] == "unknown":
+            self._explain_unknown(call["data"]["toolCallId"], panel_fault)
         self.statuses[params["status"]] += 1
         return True
+
+    def _explain_unknown(self, call_id: str, panel_fault: str | None) -> None:
+        self._audit.wait_for(lambda: call_id in self._audit.reasons, _HANG_SECONDS)
+        reason = self._audit.reasons.get(call_id)
+        cause = panel_fault if reason == "panelDisagreed" else None
+        if reason == "tooSlow":
+            switch_us = self._console.status()["switch_us"]
+            if switch_us / self._speed < _BUDGET_US < switch_us:
+                cause = "in time by the host's clock"
+        if not cause:
+            raise BrokenPromiseError(f"an unknown result that no fault explains: {reason}")
+        self.unknowns[f"{reason}, {cause}"] += 1
 
     def _recover(self, disturbed_call: Message) -> None:
         start = time.monotonic()
