@@ -16,7 +16,7 @@ concurrency:
 jobs:
   suite:
     runs-on: ubuntu-24.04 # the virtual board needs Linux on x86-64
-    timeout-minutes: 30
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
         with:

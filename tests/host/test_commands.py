@@ -19,7 +19,13 @@ from panelctl.virtual.radio import WifiStatus
 from support import device_file, eventually, panelctl, panelctl_command
 
 
-@pytest.mark.parametrize("name", boards.names())
+@pytest.mark.parametrize(
+    "name",
+    [
+        name if name == boards.DEFAULT_BOARD else pytest.param(name, marks=pytest.mark.slow)
+        for name in boards.names()
+    ],
+)
 def test_demo(name, tmp_path):
     done = panelctl("demo", "--board", name, "--out", tmp_path)
     assert done.returncode == 0, done.stdout + done.stderr
@@ -102,6 +108,8 @@ def running(*arguments, **options):
     assert process.returncode == 0
 
 
+@pytest.mark.slow
+@pytest.mark.raw_repl
 def test_from_a_blank_board_to_a_reply(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))

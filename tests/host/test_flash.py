@@ -139,11 +139,11 @@ def test_an_upload_that_is_cut_off_again_and_again_leaves_the_old_version(
         assert running_version(virtual) == "new"
 
 
-@pytest.mark.parametrize("native_usb", [False, True])
-def test_an_upload_rides_out_a_restart(tmp_path, release, monkeypatch, native_usb):
+@pytest.mark.parametrize(("function", "native_usb"), [(b"survey", False), (b"add", True)])
+def test_an_upload_rides_out_a_restart(tmp_path, release, monkeypatch, function, native_usb):
     with board_in(tmp_path, native_usb=native_usb) as virtual:
         release("new")
-        cut_power_at(monkeypatch, virtual, b"add", times=1)
+        cut_power_at(monkeypatch, virtual, function, times=1)
         deploy.install(virtual.port, OLED, data())
         assert running_version(virtual) == "new"
 

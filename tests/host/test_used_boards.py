@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from panelctl import paths
-from panelctl.device import boards, bundle, diagnosis, repl
+from panelctl.device import boards, bundle, diagnosis, image, repl
 from panelctl.device.console import BoardConsole
 from panelctl.device.survey import Survey
 from panelctl.errors import PanelError
@@ -101,6 +101,14 @@ def test_a_program_that_swallows_every_ctrl_c_is_named_and_erasing_comes_last(
         "erase-flash",
     ]
     assert sorted(advice, key=text.index) == advice
+
+
+def test_a_micropython_that_is_too_old_for_the_upload_is_named(tmp_path, monkeypatch):
+    with board_in(tmp_path) as virtual:
+        monkeypatch.setattr(image, "MICROPYTHON_VERSION", (9, 0))
+        assert "This board runs MicroPython 1." in on(virtual, "flash").text
+        monkeypatch.setattr(repl, "_FIRST_WITH_PASTE", (9, 0))
+        assert "is from before 9.0" in on(virtual, "flash").text
 
 
 def test_a_file_system_that_cannot_be_read_is_named(tmp_path):

@@ -51,6 +51,7 @@ def test_time_starts_in_2000_and_ticks_wrap_soon(repl):
     assert (year, now < 100, last < first < 2**30, elapsed >= 1500) == (2000, True, True, True)
 
 
+@pytest.mark.slow
 def test_ctrl_c_reaches_the_repl_at_any_moment_of_the_boot(tmp_path):
     settings = config.for_loopback(free_port())
     with VirtualBoard(tmp_path, boards.load("heltec-v3"), settings) as virtual:

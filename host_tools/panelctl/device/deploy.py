@@ -59,7 +59,11 @@ class Target:
 
     def __init__(self, repl: Repl) -> None:
         self._repl = repl
-        self.survey = self._load_installer()
+        try:
+            self.survey = self._load_installer()
+        except BoardLostError:
+            repl.enter_again()
+            self.survey = self._load_installer()
 
     def install(
         self,

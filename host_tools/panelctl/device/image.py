@@ -43,9 +43,7 @@ def advised(board: Board, port: str) -> Iterator[None]:
     try:
         yield
     except NoReplError as error:
-        raise PanelError(
-            f"{error}\nOtherwise, {_writing_advice(board, port)}\n{erase_advice(port)}"
-        ) from None
+        raise PanelError(f"{error}\n{_writing_advice(board, port)}\n{erase_advice(port)}") from None
 
 
 def check(board: Board, port: str, survey: Survey) -> None:

@@ -18,6 +18,7 @@ _INTERRUPT = b"\x03"
 _END = b"\x04"  # of a command, or of its output. After an empty command, it soft-resets
 _ENTER_PASTE = b"\x05A\x01"
 _PASTE_ACCEPTED = b"R\x01"
+_FIRST_WITH_PASTE = (1, 14)
 _SEND_MORE = b"\x01"
 _RAW_BANNER = b"raw REPL; CTRL-B to exit\r\n>"
 _BOOT_LOADER = re.compile(rb"rst:0x[0-9a-f]+[ ,]")
@@ -38,7 +39,7 @@ _RESET_SECONDS = 0.1
 
 
 class NoReplError(PanelError):
-    """Nothing on the port answers as MicroPython does."""
+    """Nothing on the port answers as a recent MicroPython does."""
 
 
 class BoardLostError(PanelError):
@@ -136,6 +137,7 @@ class Repl:
     def _take_over(self) -> None:
         self._interrupt(_ENTRY_SECONDS)
         self._park_watchdog()
+        self._check_version()
         self._write(_END)
         self._read_until(b"soft reboot", _ANSWER_SECONDS)
         if not self._hears(_RAW_BANNER, _POLITE_SECONDS):  # boot.py runs again, and may be slow
@@ -154,12 +156,25 @@ class Repl:
                 return
         raise NoReplError(
             f"Nothing on {self.port} answers as MicroPython. If it is installed, its boot.py or "
-            "main.py swallows Ctrl-C: try again while you press and release the reset button."
+            "main.py swallows Ctrl-C: try again while you press and release the reset button. "
+            "Or it is not installed."
         )
 
     def _park_watchdog(self) -> None:
         with suppress(BoardCodeError):  # it is no ESP32, which is for the caller to say
-            self.run(_PARK_WATCHDOG, _ANSWER_SECONDS)
+            self._run_short(_PARK_WATCHDOG)
+
+    def _check_version(self) -> None:
+        code = b"print(__import__('sys').implementation.version[:2] < %a)" % (_FIRST_WITH_PASTE,)
+        if "True" in self._run_short(code):
+            version = ".".join(map(str, _FIRST_WITH_PASTE))
+            raise NoReplError(f"The MicroPython on {self.port} is from before {version}.")
+
+    def _run_short(self, code: bytes) -> str:
+        """Without flow control, as every version can. The code must fit the board's buffer."""
+        self._write(code + _END)
+        self._read_until(b"OK", _ANSWER_SECONDS)
+        return self.finish(_ANSWER_SECONDS)
 
     def _write(self, content: bytes) -> None:
         try:

@@ -11,9 +11,6 @@ import io
 import os
 import sys
 
-import deflate
-import network
-
 STAGING = "/panel/staging"
 LIVE = "/lib/rhinopanel"
 PASSING = "/rhinopanel"
@@ -37,11 +34,19 @@ def survey() -> dict:
         "mpy": getattr(sys.implementation, "_mpy", 0),
         "build": getattr(sys.implementation, "_build", ""),
         "machine": os.uname().machine,
-        "mac": binascii.hexlify(network.WLAN(network.STA_IF).config("mac"), ":").decode(),
+        "mac": mac(),
         "has_files": os.statvfs("/")[2] > 0,
         "settings_file": read(SETTINGS),
         "learnt_file": read(LEARNT),
     }
+
+
+def mac() -> str:
+    try:
+        import network
+    except ImportError:
+        return ""  # it is no ESP32, which the host will say
+    return binascii.hexlify(network.WLAN(network.STA_IF).config("mac"), ":").decode()
 
 
 def prepare(others: list[str]) -> dict:
@@ -83,6 +88,8 @@ def begin(path: str) -> None:
 
 def add(deflated: bytes) -> bool:
     """False if it has been damaged on the wire."""
+    import deflate  # not at the top: a MicroPython that lacks it must still tell its version
+
     inflated = deflate.DeflateIO(io.BytesIO(deflated), deflate.ZLIB)
     while True:
         try:
