@@ -93,7 +93,9 @@ def save(name: str, places: dict[tuple[str, str, str], tuple[int, int]]) -> None
         panel = boards.load(key[0]).panel
         outline = Image.new("1", PICTURES[key].size)
         radius = panel.width // 2 if panel.round else panel.corner_radius
-        ImageDraw.Draw(outline).rounded_rectangle((0, 0, panel.width, panel.height), radius, 1)
+        edge = 1 if radius else 0  # where the model's corners and these differ by a pixel
+        box = (edge, edge, panel.width - 1 - edge, panel.height - 1 - edge)
+        ImageDraw.Draw(outline).rounded_rectangle(box, radius, 1)
         sheet.paste(PICTURES[key], (GAP + x, GAP + y), outline)
     sheet.quantize(dither=Image.Dither.NONE).save(IMAGES / name, optimize=True)
     print(f"Wrote {IMAGES / name}")

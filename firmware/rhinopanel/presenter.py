@@ -163,6 +163,7 @@ class Presenter:
     def reply_finished(self, status: Slot | str, reason: Slot | str | None) -> None:
         if reason is reasons.UNSUPPORTED_MODALITY:  # it was the waiting question that failed
             self._waiting = None
+            self._show_state(labels.THINKING)
         if self._waiting:
             self._view.show_question(self._waiting)
         elif isinstance(status, str) or slot.holds(status, "failed"):

@@ -231,3 +231,12 @@ def test_each_button_has_its_prompt_and_a_press_during_a_reply_cancels_it(board,
     assert platform.script(lambda: virtual.press(2)).question.text == "二 dark"
     virtual.press(1)
     assert board.wait("reply")["status"] == "cancelled"
+
+
+def test_a_board_with_no_panel_and_no_display_of_its_own_fails_a_theme_call(tmp_path):
+    (tmp_path / "bare.toml").write_text(BARE_BOARD, encoding="utf-8")
+    with virtual_rig(str(tmp_path / "bare.toml")) as rig:
+        rig.console.wait_until_ready()
+        assert open_reply(rig.console, rig.platform).execute("dark")["status"] == "failed"
+        rig.console.send("page next")
+        assert "does not draw" in rig.console.wait("error")["message"]

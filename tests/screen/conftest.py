@@ -21,9 +21,13 @@ class Line(NamedTuple):
 
 
 @functools.cache
-def pack_of(board):
-    content = glyphs.pack_for(boards.load(board))
-    return content, Pack(content)
+def load(name, shape):
+    """A board, perhaps with a panel of another width, height and roundness, and its pack."""
+    board = boards.load(name)
+    changes = dict(zip(("width", "height", "round"), shape, strict=False))
+    board = board.model_copy(update={"panel": board.panel.model_copy(update=changes)})
+    content = glyphs.pack_for(board)
+    return board.panel, content, Pack(content)
 
 
 class Bench:
@@ -31,12 +35,13 @@ class Bench:
         self._ask = ask
         self._folder = folder
 
-    def start(self, board="cyd", *, buttons=1, touch=False, proof="pixels", old=None, **device):
-        content, self.pack = pack_of(board)
-        path = self._folder / f"{board}-{bool(old)}"
+    def start(
+        self, board="cyd", shape=(), *, buttons=1, touch=False, proof="pixels", old=None, **device
+    ):
+        panel, content, self.pack = load(board, shape)
+        path = self._folder / f"{board}-{shape}-{bool(old)}"
         if old or not path.exists():
             path.write_bytes(old or content)
-        panel = boards.load(board).panel
         self.size = (panel.width, panel.height)
         description = panel.model_dump() | {"monochrome": panel.monochrome, "proof": proof}
         settings = {
@@ -44,6 +49,7 @@ class Bench:
             "device": {"language": "en", "prompts": ["Go {other}."], **device},
             "board": {"buttons": [None] * buttons, "panel": description, "touch": touch},
         }
+        self.settings = settings
         self.call("start", settings)
         return self
 

@@ -36,6 +36,8 @@ class ForeignScreen:
         return SUCCEEDED
 
     def set_brightness(self, percent: int) -> None:
+        if hasattr(self._display, "set_brightness"):
+            self._display.set_brightness(percent)
         self.brightness = percent
 
     def tick(self, _now: int) -> None:

@@ -108,7 +108,8 @@ class Painter:
     def _set_caption(self) -> None:
         """The state, and at the right where the reader is, or the face if it has no other place."""
         row = self.row
-        row.begin(layout.REMARK if self._view.is_resting else layout.HEADER)
+        is_header = row.band[layout.KIND] == layout.CAPTION and not self._view.is_resting
+        row.begin(layout.HEADER if is_header else layout.REMARK)
         row.pen = _MEASURING
         self._set_corner()
         corner_x = row.room = row.room - (row.pen - _MEASURING)

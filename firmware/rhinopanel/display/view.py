@@ -21,7 +21,6 @@ _CAPTION_SIZE = const(60)
 _FACE_SIZE = const(4)
 _MINUTES_A_DAY = const(1440)
 _NO_SEGMENT = const(-1)
-_ELLIPSIS_ROOM = const(28)  # pixels, with the letter before it
 _SMILING = const("🙂")
 _THINKING = const("🤔")
 _SAD = const("😔")
@@ -127,22 +126,28 @@ class View:
     @rarely
     def _begin(self, text: str, style: int, face: str) -> None:
         """A question is cut to a third of a page."""
-        transcript = self.transcript
         self._end_segment()
-        transcript.clear()
-        transcript.style = style
-        for letter in text:
-            is_last = style == layout.QUESTION and transcript.lines >= transcript.rows // 3
-            if is_last and transcript.pen > transcript.width - _ELLIPSIS_ROOM:
-                transcript.put(ELLIPSIS)
-                break
-            transcript.put(max(ord(letter), SPACE))
-        transcript.end_line()
+        most_lines = max(self.transcript.rows // 3, 1) if style == layout.QUESTION else len(text)
+        while (count := self._set_card(text, style, most_lines)) < len(text):
+            text = text[: count - 1].rstrip() + "…"
+        self.transcript.end_line()
         slot.fill(self.face, face)
         slot.clear(self.note)
         self.is_busy = self.has_problem = self.is_resting = self._is_thinking = False
         self.turns_itself = self.is_active = True
         self.stale = layout.EVERY_KIND
+
+    @rarely
+    def _set_card(self, text: str, style: int, most_lines: int) -> int:
+        """Returns how many characters fit."""
+        transcript = self.transcript
+        transcript.clear()
+        transcript.style = style
+        for count, letter in enumerate(text):
+            transcript.put(max(ord(letter), SPACE))
+            if transcript.lines > most_lines:
+                return count
+        return len(text)
 
     def _end_segment(self) -> None:
         self._markdown.put(LINE_FEED)
@@ -155,5 +160,8 @@ class View:
             self._is_thinking = False
             slot.fill(self.face, _SMILING)
             self.stale |= layout.CAPTION | layout.FACE
+        if self.is_resting:  # the reply has outlasted a lost connection
+            self.is_resting = False
+            self.stale = layout.EVERY_KIND
         self.is_active = True
         self.stale |= layout.LINE

@@ -149,6 +149,8 @@ class Design:
         self._start()
         face_rows, clock_rows = self._header[glyphs.FACE_ROWS], self._header[glyphs.CLOCK_ROWS]
         is_stacked = face_rows != clock_rows
+        if self.line * (face_rows + is_stacked * clock_rows) > self.height:
+            face_rows = clock_rows = 0
         spare = self.height - self.line * (face_rows + is_stacked * clock_rows)
         caption = min(self._caption or self.line, spare) if spare >= self.line - 1 else 0
         bottom = self.height // 8 if self.is_round else 0
@@ -168,9 +170,10 @@ class Design:
         for row in range(is_stacked * clock_rows):
             self._add(layout.CLOCK, self.line, 0, 0, 0, 0, row)
         self._add_gap(self.height - self._top - prompts * button - bottom - spare // 5)
+        side = self.width // 16 if self.is_round else 2 * self._margin
         for index in range(prompts):
             text_y = (button - self.line) // 2
-            margin = max(self._margin_at(self._top + button - text_y // 2), 2 * self._margin)
+            margin = max(self._margin_at(self._top + button - text_y // 2), side)
             self._add(layout.PROMPT, button, text_y, margin, max(text_y - 3, min(text_y, 2)), index)
         self._add_gap(self.height - self._top)
         return self._bands, prompts

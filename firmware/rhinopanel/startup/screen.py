@@ -81,8 +81,10 @@ def _on_buttons(prompts: list[str], buttons: int) -> list[str]:
 
 
 def _as_slots(prompts: list[str], other: str) -> tuple:
+    """On one line each, and with no full stop, as a button's label is."""
     lines = [" ".join(prompt.replace("{other}", other).split()) for prompt in prompts]
-    return tuple(_as_slot(line[:_PROMPT_LETTERS].rstrip(".")) for line in lines)
+    labelled = [line[:-1] if line[-1] in ".。" else line for line in lines]
+    return tuple(_as_slot(line[:_PROMPT_LETTERS]) for line in labelled)
 
 
 def _as_slot(text: str) -> bytearray:

@@ -12,14 +12,16 @@ from rhinopanel import storage
 
 
 class Drivers:
-    def build(self, board, _memory):
-        return Panel(board["panel"]), board["touch"], None
+    def build(self, board, _memory=None):
+        calls.panel = Panel(board["panel"])
+        return calls.panel, board["touch"], None
 
 
 sys.modules["rhinopanel.startup.panel"] = Drivers()
 storage.FOLDER = ""  # the tests name a pack by its whole path
 
 from rhinopanel.display import navigation  # noqa: E402
+from rhinopanel.display.notice import Notice  # noqa: E402
 from rhinopanel.languages import en, zh  # noqa: E402
 from rhinopanel.startup.screen import build  # noqa: E402
 from rhinopanel.wire import slot  # noqa: E402
@@ -88,7 +90,7 @@ class Calls:
         language = (words.LABELS, words.CANCEL_HINTS)
         self.text, self.is_arriving = memoryview(slot.new(4_000)), False
         self.screen, _, _ = build(settings, language, "light", self.text, lambda: self.is_arriving)
-        self.panel, self.view = self.screen.panel, self.screen.view
+        self.view = self.screen.view
         self.view.show_state(language[0][3])
         self.screen.tick(0)
 
@@ -108,6 +110,12 @@ class Calls:
         allocated = gc.mem_alloc() - before
         gc.enable()
         return allocated
+
+    def notice(self, settings, title, text, qr, percent):
+        notice = Notice(settings)
+        notice.show(title, text, qr)
+        if percent:
+            notice.progress(percent)
 
     def receive_half(self, text):
         slot.fill(self.text, text)
