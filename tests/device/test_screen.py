@@ -6,6 +6,7 @@ import time
 import pytest
 
 from panelctl.device import boards, glyphs, picture
+from panelctl.testing.rig import virtual_rig
 from support import ROOT, each_board, eventually, open_reply
 from support.reading import Pack, Page
 
@@ -122,8 +123,7 @@ def test_the_wait_for_the_model_media_and_tools_are_told_in_words(board, platfor
 @each_board("cyd", "devkit-ssd1306")
 def test_a_result_says_whether_the_pixels_were_checked(board, sees, name):
     board.converse("Switch to the dark theme")
-    if name == "devkit-ssd1306":
-        board.send("page next")
+    board.send("page next")  # on a small panel, the result may be on a second page
     sees("pixels checked" if name == "cyd" else "pixels not")
 
 
@@ -234,7 +234,7 @@ def test_each_button_has_its_prompt_and_a_press_during_a_reply_cancels_it(board,
 
 
 def test_a_board_with_no_panel_and_no_display_of_its_own_fails_a_theme_call(tmp_path):
-    (tmp_path / "bare.toml").write_text(BARE_BOARD, encoding="utf-8")
+    (tmp_path / "bare.toml").write_text('extends = "cyd"\npanel = "none"', encoding="utf-8")
     with virtual_rig(str(tmp_path / "bare.toml")) as rig:
         rig.console.wait_until_ready()
         assert open_reply(rig.console, rig.platform).execute("dark")["status"] == "failed"
