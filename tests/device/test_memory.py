@@ -15,10 +15,13 @@ LOCKED_RUN = f"""
 import micropython
 from rhinopanel.agent import Agent
 
+locked = []
+
 def main():
     agent = Agent()
     agent.ask("Hello")
-    while agent.state() != "busy":
+    agent.add_action("lock", lambda action: (locked.append(True), action.succeed()))
+    while not locked:
         agent.step(50)
     micropython.heap_lock()
     try:
@@ -53,6 +56,7 @@ def run_locked(board, platform):
             repl.start(LOCKED_RUN)
 
     reply = platform.script(start, timeout=60)
+    platform.act("lock")  # it comes after respCreated, which loads the code for a reply
     mark = platform.exchange.mark()
     reply.emit("respTextDone", contentIndex=0, text=SCREENFUL)
     results = [reply.execute(theme)["status"] for theme in ("dark", "light") * (CALLS // 2)]

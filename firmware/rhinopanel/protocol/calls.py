@@ -8,6 +8,7 @@ from micropython import const
 
 from .. import reasons
 from ..outcome import FAILED, SUCCEEDED, UNKNOWN
+from ..paging import rarely
 from ..wire import slot
 from .capabilities import Arguments
 from .ledger import CAPACITY, Ledger
@@ -43,7 +44,7 @@ class Submit(Request):
         self.expires = 0
         self._reply_id = reply_id
 
-    def send(self, result: "Result", now: int) -> str | None:
+    def report_result(self, result: "Result", now: int) -> str | None:
         """Returns the reason, unless it is a success."""
         self.status, reason = SUCCEEDED, None
         if not isinstance(result, bytes):
@@ -65,14 +66,20 @@ class Calls:
         self.runs = 0
         self.reply_id = slot.new(ID_SIZE)
         self.ledger = Ledger()
-        self._listener = sender.listener
         self._capabilities = capabilities
         self._clock = clock
         self._arguments = Arguments(message.details)
-        self._submits = [Submit(sender, self.reply_id) for _ in range(_SUBMITS_KEPT)]
+        self._sender = sender
+        self._submits: list[Submit] = []
         self._calls_in_reply = 0
 
-    def execute(self, call: Message, now: int) -> str | None:
+    @rarely
+    def begin(self, reply_id: Slot) -> None:
+        """Makes room for a reply's results now, so that its calls need none."""
+        slot.copy(self.reply_id, reply_id)
+        self._submits = [Submit(self._sender, self.reply_id) for _ in range(_SUBMITS_KEPT)]
+
+    def take_call(self, call: Message, now: int) -> str | None:
         """Answers a toolCallExecute of the open reply, or returns why it gets no answer."""
         if not (
             slot.length(call.call_id)
@@ -81,7 +88,7 @@ class Calls:
             and slot.holds(call.is_frontend, "true")
         ):
             return reasons.MALFORMED
-        if self.ledger.holds(call.call_id):
+        if self.ledger.has_seen(call.call_id):
             return reasons.DUPLICATE_CALL
         self.spend(call.call_id)  # even if it has expired, or a repeat could bring a later deadline
         life_ms = self._clock.until(call.expires_at, _TOKEN_LIFE_MS, now)
@@ -96,24 +103,24 @@ class Calls:
         submit.expires = expires
         slot.copy(submit.call_id, call.call_id)
         slot.copy(submit.execution_token, call.execution_token)
-        reason = submit.send(self._run(call), now)
-        self._listener.tool_finished(call, submit.status, reason)
+        reason = submit.report_result(self._run(call), now)
+        self._sender.listener.tool_finished(call, submit.status, reason)
 
     def spend(self, call_id: Slot) -> None:
         """From now on, no call with this id runs."""
-        if not self.ledger.holds(call_id):
+        if not self.ledger.has_seen(call_id):
             self._calls_in_reply += 1
             if self._calls_in_reply <= CAPACITY:
-                self.ledger.add(call_id)
+                self.ledger.note_call(call_id)
 
+    @rarely
     def abandon(self) -> None:
         """The reply is over or cancelled, so no result of it is sent again."""
         self._calls_in_reply = 0
-        for submit in self._submits:
-            submit.settle()
+        self._submits = []
 
     def answered(self, route: int, answer: Message) -> Submit | None:
-        for index in range(_SUBMITS_KEPT):  # an iterator would push this frame onto the heap
+        for index in range(len(self._submits)):  # an iterator would push this frame onto the heap
             if self._submits[index].is_answered_by(route, answer):
                 return self._submits[index]
         return None
@@ -138,8 +145,9 @@ class Calls:
         except Exception as error:
             return self._raised(call, error, runs_before)
 
+    @rarely
     def _raised(self, call: Message, error: Exception, runs_before: int) -> "Result":
-        self._listener.raised(slot.text(call.name), error)
+        self._sender.listener.raised(slot.text(call.name), error)
         return FAILED if self.runs == runs_before else UNKNOWN, reasons.RAISED
 
     def _start(self, call: Message) -> "Result":

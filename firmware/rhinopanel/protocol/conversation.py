@@ -126,9 +126,15 @@ class Conversation:
         if not request:
             return reasons.UNEXPECTED_ANSWER
         request.settle()
+        if request.method != "toolCallSubmit" or not is_accepted(answer):
+            self._follow_answer(request, answer, now)
+        return None
+
+    @rarely
+    def _follow_answer(self, request: Request, answer: Message, now: int) -> None:
         if request is self.session.request:
             self.session.take_answer(answer, now)
-            return None
+            return
         if not is_accepted(answer):
             self._sender.listener.refused(request.method, answer)
         self.turn.take_answer(request, answer, now)
@@ -138,7 +144,6 @@ class Conversation:
             # The platform is stuck in a reply that this side has no id to cancel by.
             self.turn.conflicts = 0
             self.session.end(now)
-        return None
 
     def _answered(self, route: int, answer: Message) -> "Request | None":
         if self.session.request.is_answered_by(route, answer):

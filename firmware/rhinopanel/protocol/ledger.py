@@ -29,7 +29,7 @@ class Ledger:
     def clear(self) -> None:
         self._count = 0
 
-    def holds(self, call_id: Slot) -> bool:
+    def has_seen(self, call_id: Slot) -> bool:
         first = _half(call_id, _FIRST_MULTIPLIER)
         second = _half(call_id, _SECOND_MULTIPLIER)
         for index in range(min(self._count, CAPACITY)):
@@ -37,7 +37,7 @@ class Ledger:
                 return True
         return False
 
-    def add(self, call_id: Slot) -> None:
+    def note_call(self, call_id: Slot) -> None:
         index = self._count % CAPACITY
         self._halves[index] = _half(call_id, _FIRST_MULTIPLIER)
         self._halves[CAPACITY + index] = _half(call_id, _SECOND_MULTIPLIER)

@@ -12,7 +12,7 @@ from time import ticks_add, ticks_diff
 from micropython import const
 
 from .. import reasons
-from ..paging import rarely
+from ..paging import load_reply_code, rarely, while_replying
 from ..wire import slot
 from .request import Request
 from .routes import SIGNALING
@@ -20,6 +20,8 @@ from .sender import TOKEN_SIZE, is_accepted
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from ..wire.slot import Slot
     from .calls import Calls
     from .ports import Message
@@ -50,6 +52,7 @@ class Turn:
         self._cancel = Request(sender, SIGNALING)
         self._phase = _IDLE
         self._due = 0
+        self._free_reply_code: Callable[[], None] | None = None
         self._first_open_segment = 0
         self._closed_segments = 0  # one bit each, counted from the first open one
 
@@ -100,8 +103,14 @@ class Turn:
             self._send_cancel(now)
 
     def finish(self, status: Slot | str, reason: Slot | str | None) -> None:
-        if self._phase == _IDLE:
-            return
+        if self._phase != _IDLE:
+            self._close(status, reason)
+
+    @rarely
+    def _close(self, status: Slot | str, reason: Slot | str | None) -> None:
+        if self._free_reply_code:
+            self._free_reply_code()
+        self._free_reply_code = None
         self._phase = _IDLE
         self._input = None
         self._cancel.settle()
@@ -124,6 +133,7 @@ class Turn:
             return self._input
         return self._cancel if self._cancel.is_answered_by(route, answer) else None
 
+    @rarely
     def take_answer(self, request: Request, answer: Message, now: int) -> None:
         if request is self._cancel:
             self._enter(_CANCELLED, _AFTER_CANCEL_MS, now)
@@ -163,11 +173,15 @@ class Turn:
         elif self._phase == _CANCELLED:
             return reasons.CANCELLED
         else:
-            self._enter(_OPEN, _SILENCE_MS, now)
-            if slot.holds(event.method, "toolCallExecute"):
-                return self._calls.execute(event, now)
-            return self._show(event)
+            return self._take_content(event, now)
         return None
+
+    @while_replying
+    def _take_content(self, event: Message, now: int) -> str | None:
+        self._enter(_OPEN, _SILENCE_MS, now)
+        if slot.holds(event.method, "toolCallExecute"):
+            return self._calls.take_call(event, now)
+        return self._show(event)
 
     def _show(self, event: Message) -> str | None:
         method = event.method
@@ -205,11 +219,13 @@ class Turn:
         self._closed_segments |= close << bit
         return True
 
+    @rarely
     def _open(self, created: Message, now: int) -> None:
         if self._input:  # the reply has overtaken the ack
             self._input = None
             self._listener.accepted()
-        slot.copy(self._calls.reply_id, created.reply_id)
+        self._free_reply_code = load_reply_code()
+        self._calls.begin(created.reply_id)
         self._first_open_segment = self._closed_segments = self.conflicts = 0
         if self._phase == _WITHDRAWN:
             self._send_cancel(now)

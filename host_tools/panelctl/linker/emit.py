@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from keyword import iskeyword
 
 from panelctl import paths
-from panelctl.linker.boot_code import boot_only_methods
-from panelctl.linker.names import Names, identifiers
+from panelctl.linker import reply_code
+from panelctl.linker.names import Names, called_from_outside, identifiers
 from panelctl.linker.plan import PUBLIC_MODULES, WIRING, Plan, Unit
+from panelctl.linker.reach import Function, Reach
 from panelctl.linker.rewrite import Needs, Rewriter, spelling
 from panelctl.linker.source import Constant, Firmware, Module, Reference, bound_names, stripped
 
@@ -35,12 +36,16 @@ class Linked:
 def link(sources: Mapping[str, str], left_out: frozenset[str]) -> list[Linked]:
     """`sources` is each file's text by its path, and `left_out` the modules not to install."""
     firmware = Firmware(sources)
-    names = Names(firmware)
     plan = Plan(firmware, left_out)
-    return [_emit(firmware, names, plan, unit) for unit in plan.units]
+    reach = Reach(plan, called_from_outside(firmware))
+    reply_code.move_out(firmware, plan, reach.in_replies_alone)
+    names = Names(firmware)
+    return [_emit(firmware, names, plan, unit, reach.at_boot_alone) for unit in plan.units]
 
 
-def _emit(firmware: Firmware, names: Names, plan: Plan, unit: Unit) -> Linked:
+def _emit(
+    firmware: Firmware, names: Names, plan: Plan, unit: Unit, boot_code: list[Function]
+) -> Linked:
     needs = Needs()
     body: list[tuple[str, Place]] = []
     head, tail = [], []
@@ -50,7 +55,7 @@ def _emit(firmware: Firmware, names: Names, plan: Plan, unit: Unit) -> Linked:
         body += _placed(ast.Module(statements, []), module.path)
         if module.name == WIRING:
             head += _FORGET_CORE
-            tail += _forget_boot_code(names, plan, needs)
+            tail += _forget_boot_code(names, boot_code, needs)
     if unit.name == "base":
         loader = stripped(PART_LOADER.read_text(encoding="utf-8"))
         head += [code for code, _ in _placed(loader, "")]
@@ -85,13 +90,14 @@ def _commonest_names_first(code: str) -> str:
     return "if not __name__: _." + ".".join(names)  # compiled, and never run
 
 
-def _forget_boot_code(names: Names, plan: Plan, needs: Needs) -> list[str]:
+def _forget_boot_code(names: Names, methods: list[Function], needs: Needs) -> list[str]:
     """A body for the wiring's empty function of this name."""
     lines = [f"def {names.of_global(Reference(WIRING, '_forget_boot_code'))}():"]
-    for module, owner, method in boot_only_methods(plan, names.fixed):
-        linked = names.of_global(Reference(module.name, owner))
+    for method in methods:
+        assert method.owner
+        linked = names.of_global(Reference(method.module.name, method.owner.name))
         needs.from_units.setdefault("core", set()).add(linked)
-        lines.append(f"    del {linked}.{names.of_attribute(module, method)}")
+        lines.append(f"    del {linked}.{names.of_attribute(method.module, method.node.name)}")
     return lines
 
 

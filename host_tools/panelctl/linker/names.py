@@ -8,7 +8,6 @@ attribute. Names that the port or a product can see stay as they are.
 import ast
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import chain
 
 from panelctl.linker import port_names
 from panelctl.linker.plan import PUBLIC_MODULES
@@ -21,48 +20,37 @@ _MOST_ARGUMENTS = 12
 
 class Names:
     def __init__(self, firmware: Firmware) -> None:
-        self._firmware = firmware
         modules = firmware.modules.values()
         nodes = [node for module in modules for node in ast.walk(module.tree)]
         self._keywords = {node.arg for node in nodes if isinstance(node, ast.keyword)}
-        self.fixed = {
-            *port_names.IN_ROM,
-            *port_names.OTHERS,
-            *_DISPLAY_MEMBERS,
-            *(name for module in modules for name in _public_members(module)),
-            *(word for node in nodes for word in _names_in_text(node)),
-        }
         used = {name for node in nodes for name in identifiers(node)}
         used.update(name for module in modules for name in module.bindings)
         spare = [name for name in port_names.IN_ROM if name not in used]
         self._for_arguments, self._spare = spare[:_MOST_ARGUMENTS], spare[_MOST_ARGUMENTS:]
 
         # Private attributes take the first names, so that no public one is the same.
-        self._families = {module.name: module.split_from or module.name for module in modules}
-        for module in modules:
-            for parent in self._parent_modules(module):
-                self._families[self._family(module.name)] = self._family(parent)
         self._private: defaultdict[str, dict[str, int]] = defaultdict(dict)
         for module in modules:
-            known = self._private[self._family(module.name)]
-            for name in filter(_is_private, _members(module.tree)):
+            known = self._private[module.family]
+            for name in filter(is_private, _members(module.tree)):
                 known.setdefault(name, len(known))
         self._most_private = max(map(len, self._private.values()))
-        self._own = {name for module in modules for name in _members(module.tree)} - self.fixed
+        self._own = {name for module in modules for name in _members(module.tree)} - fixed_names(
+            firmware
+        )
         self._attributes: dict[str, int] = {}
         self._globals: dict[Reference, int] = {}
 
     def of_global(self, reference: Reference) -> str:
         assert reference.name
-        if reference.module in PUBLIC_MODULES and not _is_private(reference.name):
+        if reference.module in PUBLIC_MODULES and not is_private(reference.name):
             return reference.name
         return self._name(self._globals.setdefault(reference, len(self._globals)))
 
     def of_attribute(self, module: Module, name: str) -> str:
         """A private name is known in its own module alone, and in those that inherit from it."""
-        family = self._family(module.name)
-        if name in self._private[family]:
-            number = self._private[family][name]
+        if name in self._private[module.family]:
+            number = self._private[module.family][name]
             # A product's subclass must be free to use any ordinary word.
             return f"_{number}" if module.name in PUBLIC_MODULES else self._name(number)
         if name not in self._own or name.startswith("_"):
@@ -83,21 +71,26 @@ class Names:
     def _name(self, number: int) -> str:
         return self._spare[number] if number < len(self._spare) else f"_{number}"
 
-    def _family(self, module: str) -> str:
-        while self._families[module] != module:
-            module = self._families[module]
-        return module
 
-    def _parent_modules(self, module: Module) -> Iterator[str]:
-        classes = [node for node in ast.walk(module.tree) if isinstance(node, ast.ClassDef)]
-        for base in chain.from_iterable(each.bases for each in classes):
-            if isinstance(base, ast.Name) and base.id in module.bindings:
-                parent = self._firmware.resolve(module.bindings[base.id])
-                if isinstance(parent, Reference):
-                    yield parent.module
+def fixed_names(firmware: Firmware) -> set[str]:
+    """The attributes that the port, a product or a `getattr` may know by name."""
+    modules = firmware.modules.values()
+    nodes = [node for module in modules for node in ast.walk(module.tree)]
+    return {
+        *port_names.IN_ROM,
+        *port_names.OTHERS,
+        *_DISPLAY_MEMBERS,
+        *(name for module in modules for name in _public_members(module)),
+        *(word for node in nodes for word in _names_in_text(node)),
+    }
 
 
-def _is_private(name: str) -> bool:
+def called_from_outside(firmware: Firmware) -> set[str]:
+    """Of the attributes, those that a product may call."""
+    return {name for module in firmware.modules.values() for name in _public_members(module)}
+
+
+def is_private(name: str) -> bool:
     return name.startswith("_") and not name.endswith("__")
 
 

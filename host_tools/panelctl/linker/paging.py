@@ -3,6 +3,8 @@
 import ast
 from collections.abc import Iterator
 
+from panelctl.linker.syntax import placed_at
+
 _FINDER = """
 def find(self, name):
     method = getattr(Rare, name)
@@ -23,13 +25,13 @@ def split(tree: ast.Module, stem: str) -> Iterator[tuple[str, ast.Module]]:
         if not rare:
             continue
         name = f"{stem}_rare_{owner.name.strip('_').lower()}"
-        fallback = _placed_at(owner, _FALLBACK.format(module=name))
+        fallback = placed_at(owner, _FALLBACK.format(module=name))
         owner.body = [node for node in owner.body if node not in rare] + [fallback]
-        holder = _placed_at(owner, "class Rare: pass")
+        holder = placed_at(owner, "class Rare: pass")
         assert isinstance(holder, ast.ClassDef)
         holder.body = rare
         _call_directly(holder)
-        yield name, ast.Module([holder, _placed_at(owner, _FINDER)], [])
+        yield name, ast.Module([holder, placed_at(owner, _FINDER)], [])
 
 
 def _is_rare(node: ast.stmt) -> bool:
@@ -47,10 +49,3 @@ def _call_directly(holder: ast.ClassDef) -> None:
                 if name in methods:
                     callee.value = ast.copy_location(ast.Name("Rare", ast.Load()), instance)
                     node.args.insert(0, instance)
-
-
-def _placed_at(owner: ast.ClassDef, code: str) -> ast.stmt:
-    (statement,) = ast.parse(code).body
-    for node in ast.walk(statement):
-        ast.copy_location(node, owner)
-    return statement

@@ -82,10 +82,17 @@ class Plan:
             is_early or self.core in (unit, *unit.providers) or _runs_at_boot(unit.modules[-1].name)
         )
 
-    def runs_beside_core(self, unit: Unit) -> bool:
-        """Whether its code can still be called, and can reach core, once the boot is over."""
-        can_reach = self.core in unit.providers or unit.name in PUBLIC_MODULES
-        return can_reach and not _runs_at_boot(unit.modules[-1].name)
+    def runs_after_boot(self, unit: Unit) -> bool:
+        return not _runs_at_boot(unit.modules[-1].name)
+
+    def add_part(self, name: str, modules: list[Module]) -> None:
+        """One that is made of core's own code."""
+        part = Unit(self._next_number(), modules, [*self.core.providers, self.core], self.core.late)
+        self.core.late[name] = part
+        self.units.append(part)
+
+    def _next_number(self) -> str:
+        return str(sum(unit.name.isdigit() for unit in self.units))
 
     def _add_late_units(
         self, users: list[Unit], providers: list[Unit], known: dict[str, Unit], follow: _Choice
@@ -97,9 +104,7 @@ class Plan:
                     continue
                 if name not in known:
                     modules = self._gather([name], providers, follow)
-                    known[name] = Unit(
-                        str(sum(unit.name.isdigit() for unit in self.units)), modules, providers
-                    )
+                    known[name] = Unit(self._next_number(), modules, providers)
                     self.units.append(known[name])
                     self._add_late_units([known[name]], providers, known, follow)
                 user.late[name] = known[name]

@@ -44,7 +44,7 @@ class Module:
     bindings: dict[str, Binding] = field(default_factory=dict)
     imports: list[str] = field(default_factory=list)  # at the top of the file
     late_imports: list[str] = field(default_factory=list)  # inside functions
-    split_from: str | None = None
+    family: str = ""  # names the modules that know the same private names
 
     def error(self, node: ast.stmt | ast.expr, problem: str) -> PanelError:
         return PanelError(f"Cannot link {self.path}, line {node.lineno}: {problem}.")
@@ -57,12 +57,18 @@ class Firmware:
         self._bound: set[str] = set()
         for module in self.modules.values():
             self._bind(module)
+        self._join_families()
         for module in list(self.modules.values()):
             self._page_out(module)
         for module in self.modules.values():
             for node in ast.walk(module.tree):
                 if isinstance(node, ast.ImportFrom) and node.level:
                     module.late_imports += [each.module for _, each in self.imported(module, node)]
+
+    def add(self, modules: list[Module]) -> None:
+        """Modules that the linker has made, with their bindings."""
+        self.modules |= {module.name: module for module in modules}
+        self._bound |= {module.name for module in modules}
 
     def imported(self, module: Module, node: ast.ImportFrom) -> Iterator[tuple[str, Reference]]:
         """Each name that a relative import binds, and what to."""
@@ -114,14 +120,23 @@ class Firmware:
                         module.bindings[name] = Reference(module.name, name)
         module.tree.body = kept
 
+    def _join_families(self) -> None:
+        """A class knows the private names of the classes that it inherits from."""
+        for module in self.modules.values():
+            classes = [node for node in module.tree.body if isinstance(node, ast.ClassDef)]
+            for name in [ast.unparse(base) for each in classes for base in each.bases]:
+                parent = name in module.bindings and self.resolve(module.bindings[name])
+                if isinstance(parent, Reference):
+                    old, new = module.family, self.modules[parent.module].family
+                    for other in self.modules.values():
+                        other.family = new if other.family == old else other.family
+
     def _page_out(self, module: Module) -> None:
         folder, _, stem = module.name.rpartition(".")
         for leaf, tree in paging.split(module.tree, stem):
             name = f"{folder}.{leaf}".lstrip(".")
             bindings = module.bindings | {each: Reference(name, each) for each in paging.NAMES}
-            self.modules[name] = Module(name, module.path, tree, bindings, split_from=module.name)
-            self._bound.add(name)
-        module.imports = [name for name in module.imports if name != "paging"]
+            self.add([Module(name, module.path, tree, bindings, family=module.family)])
 
     def _evaluate(self, module: Module, expression: ast.expr) -> int | str | bytes | bool:
         known = {}
@@ -169,7 +184,7 @@ def _parse(file: tuple[str, str]) -> Module:
     name = ".".join(PurePosixPath(path).with_suffix("").parts).removesuffix("__init__").rstrip(".")
     if name in _PRECOMPUTED:
         text = _precompute(path, text)
-    return Module(name, path, stripped(text))
+    return Module(name, path, stripped(text), family=name)
 
 
 def _precompute(path: str, text: str) -> str:
