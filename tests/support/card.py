@@ -15,7 +15,6 @@ from panelctl.virtual.board import VirtualBoard
 from support import ROOT
 
 PACKAGE = paths.FIRMWARE / "rhinopanel"
-BUILDERS = ("panel", "spi", "power", "backlight", "touch", "tft", "oled", "controllers")
 PAPER, RED, GREEN, BLUE = (40, 80, 120), (248, 0, 0), (0, 252, 0), (0, 0, 248)
 DARK, LIT = (0, 0, 0), (222, 236, 255)
 TOLERANCE = 8  # five bits a channel
@@ -79,8 +78,12 @@ def running_card(name, kit=None, settings=None):
     """`settings` stands in for the `board` part of settings.json."""
     board = boards.load(name)
     settings = settings or board.for_firmware()
-    modules = [f"drivers/{each}.py" for each in drivers.needed(settings)]
-    modules += [f"startup/{each}.py" for each in BUILDERS] + ["paging.py"]
+    needed = drivers.needed(settings)
+    modules = [f"drivers/{each}.py" for each in needed]
+    modules += ["paging.py", "startup/panel.py", "startup/controllers.py"]
+    modules += [
+        f"startup/{each}.py" for each in needed if (PACKAGE / f"startup/{each}.py").exists()
+    ]
     files = {f"lib/rhinopanel/{path}": (PACKAGE / path).read_bytes() for path in modules}
     card = [(*shape[:4], in_panel_order(shape[4])) for shape in shapes(board.panel)]
     files["card.json"] = json.dumps([settings, card]).encode()

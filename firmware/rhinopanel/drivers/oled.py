@@ -66,7 +66,6 @@ class Oled:
         self._status = bytearray(1)
         self._answer = bytearray(3)
 
-    @rarely
     def restart(self) -> None:
         if self._reset:
             self._reset(self._reset_level)

@@ -6,24 +6,19 @@ from micropython import const
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from machine import SPI, Pin
+    from .spi import Bus
 
 
 class SpiOledBus:
     header_size = 0
 
-    def __init__(self, spi: SPI, select: Callable[[int], object], is_data: Pin) -> None:
-        self._spi = spi
-        self._select = select
-        self._is_data = is_data
+    def __init__(self, bus: Bus) -> None:
+        self._bus = bus
 
     def send(self, kind: int, transfer: bytearray | memoryview) -> None:
-        self._is_data(kind)
-        self._select(0)
-        self._spi.write(transfer)
-        self._select(1)
+        self._bus.select(kind)
+        self._bus.spi.write(transfer)
+        self._bus.end()
 
     def read(self, kind: int, answer: bytearray) -> None:
         """These controllers have no output on SPI."""

@@ -34,10 +34,14 @@ class Bus:
             self.spi.init(baudrate=self._speeds[is_slow])
             self.is_slow = is_slow
 
+    def select(self, is_data: int) -> None:
+        """Until `end`, the panel takes what `spi` sends, as data or as commands."""
+        self._select(0)
+        self._is_data(is_data)
+
     def begin(self, command: int) -> None:
         """Sends a command. What `spi` sends until `end` is its data."""
-        self._select(0)
-        self._is_data(0)
+        self.select(0)
         self.put(command)
         self._is_data(1)
 

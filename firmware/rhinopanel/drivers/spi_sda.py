@@ -25,6 +25,7 @@ class SdaBus(Bus):
         self, spi: SPI, select: Callable[[int], object], is_data: Pin, clock: Pin, data: Pin
     ) -> None:
         super().__init__(spi, select, is_data, (0, 0))
+        self.is_slow = None  # until `set_slow` says which bus has the pins
         self._hardware = spi
         self._data = data
         self._writer, self._reader = (

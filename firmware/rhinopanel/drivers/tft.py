@@ -5,8 +5,6 @@ from time import sleep_ms
 from framebuf import RGB565, FrameBuffer
 from micropython import const
 
-from ..paging import rarely
-
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from machine import Pin
@@ -70,7 +68,6 @@ class Tft:
         for count in range(self.strip_lines):
             self._lines.append(strip[: 2 * self.width * (count + 1)])
 
-    @rarely
     def restart(self) -> None:
         if self._reset:
             self._reset(self._reset_level)

@@ -1,4 +1,4 @@
-"""What differs from one panel controller to the next.
+"""What differs from one colour controller to the next.
 
 `setup` is the maker's block, in hexadecimal: each command, then its data.
 `identity` matches the start of the answer to RDDID.
@@ -45,10 +45,4 @@ TFT: dict[str, dict] = {
     # These two are given neither a software reset nor a pixel read.
     "gc9a01": {"setup": _GC9A01, "identity": (b"\0\x9a\x01",), "basic_commands": True},
     "gc9107": {"setup": _GC9107, "identity": (b"\0\x91\x07",), "basic_commands": True},
-}
-
-# Both are driven a page at a time, the only mode that an SH1106 has.
-OLED: dict[str, dict] = {
-    "ssd1306": {"setup": "D580 D300 40 8D14 2002 D9F1 DB30 A4"},
-    "sh1106": {"setup": "D300 40 AD8B A4", "reads_pixels": True},
 }

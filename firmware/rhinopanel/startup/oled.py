@@ -5,7 +5,7 @@ from binascii import unhexlify
 from machine import Pin
 from micropython import const
 
-from .controllers import OLED
+from ..drivers.oled import Oled
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -13,9 +13,14 @@ if TYPE_CHECKING:
 
     from machine import I2C
 
-    from ..drivers.oled import Oled
     from ..drivers.ports import OledBus
-    from .spi import Lines
+    from ..drivers.spi import Bus
+
+# Both are driven a page at a time, the only mode that an SH1106 has.
+_CONTROLLERS: dict[str, dict] = {
+    "ssd1306": {"setup": "D580 D300 40 8D14 2002 D9F1 DB30 A4"},
+    "sh1106": {"setup": "D300 40 AD8B A4", "reads_pixels": True},
+}
 
 _MIRROR_X = const(0xA0)
 _INVERT = const(0xA6)
@@ -26,22 +31,20 @@ _IN_SEQUENCE = const(0x02)  # as on glass that is wide and low
 _ODD_AND_EVEN = const(0x12)
 
 
-def build(board: dict, i2c: I2C, lines: Lines | None, strip: memoryview) -> tuple[Oled, str | None]:
+def build_oled(
+    board: dict, i2c: I2C, spi: Bus | None, strip: memoryview
+) -> tuple[Oled, str | None]:
     """The panel, and what is wrong with it, if anything."""
-    from ..drivers.oled import Oled
-
     panel = board["panel"]
     bus: OledBus
-    if lines:
+    if spi:
         from ..drivers.oled_spi import SpiOledBus
 
-        bus = SpiOledBus(*lines)
+        bus = SpiOledBus(spi)
     else:
         from ..drivers.oled_i2c import I2cOledBus
 
         bus = I2cOledBus(i2c, board["i2c"]["address"])
-    if panel["backlight"] is not None:  # it has none, so this pin can only be its supply
-        Pin(panel["backlight"], Pin.OUT, value=1)
     reset = None if panel["reset"] is None else Pin(panel["reset"], Pin.OUT)
     oled = Oled(bus, panel, _script(panel), strip, reset)
     try:
@@ -50,8 +53,8 @@ def build(board: dict, i2c: I2C, lines: Lines | None, strip: memoryview) -> tupl
     except OSError:
         address = board["i2c"]["address"]
         return oled, "No display answers at I2C address %02X. Check its wiring." % address
-    if not lines:
-        oled.proof = _find_proof(oled, OLED[panel["controller"]])
+    if not spi:
+        oled.proof = _find_proof(oled, _CONTROLLERS[panel["controller"]])
     return oled, None
 
 
@@ -65,7 +68,9 @@ def _script(panel: dict) -> bytes:
         _MIRROR_Y | panel["mirror_y"] << 3,
         _INVERT | panel["invert"],
     )
-    return _decode(OLED[panel["controller"]]["setup"]) + bytes(glass) + _decode(panel["setup"])
+    return (
+        _decode(_CONTROLLERS[panel["controller"]]["setup"]) + bytes(glass) + _decode(panel["setup"])
+    )
 
 
 def _decode(commands: str) -> bytes:

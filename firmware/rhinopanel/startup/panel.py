@@ -1,6 +1,7 @@
 """Builds the panel and the touch chip that a board file describes.
 
-Keys that the first release's settings.json lacks are read with `get`.
+Each part is imported where it is needed, since a board has only its own. Keys that the first
+release's settings.json lacks are read with `get`.
 """
 
 from time import sleep_ms
@@ -8,12 +9,10 @@ from time import sleep_ms
 from machine import I2C, Pin
 from micropython import const
 
-from . import backlight, oled, power, spi, tft, touch
-from .controllers import OLED
-
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
-    from ..drivers.ports import Panel
+    from ..drivers.ports import Light, Panel
+    from ..drivers.spi import Bus
     from ..drivers.touch import Touch
 
 _POWER_UP_MS = const(20)
@@ -31,21 +30,53 @@ def build(
     sleep_ms(_POWER_UP_MS)  # a held pin may just have switched the panel's supply on
     wiring = board["i2c"]
     i2c = wiring and I2C(0, scl=Pin(wiring["scl"]), sda=Pin(wiring["sda"]), freq=wiring["hz"])
-    touch.deselect(board)
-    # An expander may select the panel, which must see no stray clock edge after that.
-    lines = spi.open_lines(board["spi"]) if board["spi"] else None
-    registers, no_power = power.switch_on(board, i2c)
+    bus = None
+    if board["spi"]:  # before an expander can select the panel, which must see no stray edge
+        from .spi import open_bus
+
+        bus = open_bus(board)
+    light, no_power = _switch_on(board, i2c)
 
     line_size = 2 * board["panel"]["width"]
     strip = memory if memory and len(memory) >= line_size else memoryview(bytearray(line_size))
     panel: Panel
-    if board["panel"]["controller"] in OLED:
-        panel, problem = oled.build(board, i2c, lines, strip)
-        bus = None
+    if bus and not board["panel"].get("monochrome"):
+        from .tft import build_tft
+
+        panel, problem = build_tft(board, bus, strip, light)
     else:
-        assert lines
-        bus = spi.build_bus(board, lines)
-        panel, problem = tft.build(board, bus, strip, backlight.build(board, registers))
-    taps = touch.build(board, i2c, bus)
+        from .oled import build_oled
+
+        if light:  # an OLED has none, so this pin can only be its supply
+            light.set(100)
+        panel, problem = build_oled(board, i2c, bus, strip)
+    touch = _build_touch(board.get("touch"), i2c, bus)
     panel.hurry()  # for the first frame
-    return panel, taps, no_power or problem
+    return panel, touch, no_power or problem
+
+
+def _switch_on(board: dict, i2c: I2C) -> tuple[Light | None, str | None]:
+    """The backlight, still dark, and what is wrong with the power chips, if anything."""
+    light: Light | None = None
+    problem = None
+    if board.get("power"):
+        from .power import apply_power
+
+        light, problem = apply_power(board, i2c)
+    if board["panel"]["backlight"] is not None:
+        from .backlight import build_backlight
+
+        light = build_backlight(board["panel"])
+    return light, problem
+
+
+def _build_touch(touch: dict | None, i2c: I2C, bus: Bus | None) -> Touch | None:
+    if not touch:
+        return None
+    if touch["address"]:
+        from .touch_i2c import build_capacitive
+
+        return build_capacitive(touch, i2c)
+    from .xpt2046 import build_resistive
+
+    return build_resistive(touch, bus)

@@ -4,26 +4,25 @@ from time import sleep_ms
 
 from micropython import const
 
+from ..drivers.power import PowerLight, Registers
+
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from machine import I2C
-
-    from ..drivers.power import Registers
 
 _BETWEEN_WRITES_MS = const(10)  # a supply must rise, and a reset be held
 _AFTER_RESET_MS = const(120)
 
 
-def switch_on(board: dict, i2c: I2C) -> tuple[Registers | None, str | None]:
-    """The power chips, unless there are none or something is wrong; and what that is."""
-    power = board.get("power")
-    if power:
-        from ..drivers.power import Registers
-
-        registers = Registers(i2c)
-        problem = _write_all(registers, power)
-        return None if problem else registers, problem
-    return None, None
+def apply_power(board: dict, i2c: I2C) -> tuple[PowerLight | None, str | None]:
+    """The backlight, dark, if a power chip feeds it; and what is wrong, if anything."""
+    power, registers = board["power"], Registers(i2c)
+    problem = _write_all(registers, power)
+    if problem or not power["light"]:
+        return None, problem
+    light = PowerLight(registers, power["light"], power["dimmer"], board["panel"]["brightness"])
+    light.set(0)
+    return light, None
 
 
 def _write_all(registers: Registers, power: dict) -> str | None:

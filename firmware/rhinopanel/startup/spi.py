@@ -3,22 +3,30 @@
 from machine import SPI, Pin
 from micropython import const
 
-TYPE_CHECKING = const(False)
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from ..drivers.spi import Bus
-
-    Lines = tuple[SPI, Callable[[int], object], Pin]  # the bus, select, and data or command
+from ..drivers.spi import Bus
 
 _READ_HZ = const(4_000_000)  # every controller is slower to read than to write
 _TOUCH_HZ = const(2_000_000)  # and an XPT2046 is slower still
 
 
-def open_lines(wiring: dict) -> Lines:
+def open_bus(board: dict) -> Bus:
+    wiring, touch = board["spi"], board.get("touch")
+    read_hz = _READ_HZ
+    if touch and touch["cs"] is not None and touch["sck"] is None:  # it shares this bus
+        Pin(touch["cs"], Pin.OUT, value=1)
+        read_hz = _TOUCH_HZ
     # `bool` stands in for a select pin that there is not: it takes a level, and does nothing.
     select = bool if wiring["cs"] is None else Pin(wiring["cs"], Pin.OUT, value=1)
     is_data = Pin(wiring["dc"], Pin.OUT, value=0)
+    spi = _claim(wiring)
+    if wiring["read"] == "sda":
+        from ..drivers.spi_sda import SdaBus
+
+        return SdaBus(spi, select, is_data, Pin(wiring["sck"]), Pin(wiring["mosi"]))
+    return Bus(spi, select, is_data, (wiring["hz"], read_hz))
+
+
+def _claim(wiring: dict) -> SPI:
     miso, mode = wiring["miso"], wiring.get("mode", 0)
     spi = SPI(
         wiring["id"],
@@ -33,19 +41,4 @@ def open_lines(wiring: dict) -> Lines:
     spi.deinit()
     spi.init()
     spi.write(b"\0")  # the clock takes its idle level with the first transfer
-    return spi, select, is_data
-
-
-def build_bus(board: dict, lines: Lines) -> Bus:
-    wiring, touch = board["spi"], board.get("touch")
-    spi, select, is_data = lines
-    if wiring["read"] == "sda":
-        from ..drivers.spi_sda import SdaBus
-
-        bus = SdaBus(spi, select, is_data, Pin(wiring["sck"]), Pin(wiring["mosi"]))
-        bus.set_slow(True)  # building its software buses took the pins
-        return bus
-    from ..drivers.spi import Bus
-
-    shares_bus = touch and touch["controller"] == "xpt2046" and touch["sck"] is None
-    return Bus(spi, select, is_data, (wiring["hz"], _TOUCH_HZ if shares_bus else _READ_HZ))
+    return spi

@@ -5,19 +5,19 @@ from binascii import unhexlify
 from machine import Pin
 from micropython import const
 
+from ..drivers.tft import BLUE_FIRST, ONLY_IN_18_BITS, TWO_BYTES, Tft
 from .controllers import TFT
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from ..drivers.ports import Light
     from ..drivers.spi import Bus
-    from ..drivers.tft import Tft
 
 _READ_IDENTITY = const(0x04)
 _MIRROR_Y = const(0x80)
 _MIRROR_X = const(0x40)
 _SWAP_AXES = const(0x20)
-_BLUE_FIRST = const(0x08)
+_BGR = const(0x08)
 
 # The status register, less its low byte.
 _STATUS_ORIENTATION_SHIFT = const(15)
@@ -32,7 +32,9 @@ _DUMMY_BITS = (8, 9, 16, 17)  # drivers disagree about the ST7789, and its datas
 _PATTERNS = ((0x2DA3, 0xC619, 0x937C), (0xD25C, 0x39E6, 0x6C83))  # no two channels alike
 
 
-def build(board: dict, bus: Bus, strip: memoryview, light: Light | None) -> tuple[Tft, str | None]:
+def build_tft(
+    board: dict, bus: Bus, strip: memoryview, light: Light | None
+) -> tuple[Tft, str | None]:
     """The panel, and what is wrong with it, if anything."""
     panel = board["panel"]
     controller = TFT[panel["controller"]]
@@ -51,7 +53,7 @@ def build(board: dict, bus: Bus, strip: memoryview, light: Light | None) -> tupl
         _MIRROR_Y * panel["mirror_y"]
         | _MIRROR_X * panel["mirror_x"]
         | _SWAP_AXES * panel["swap_axes"]
-        | _BLUE_FIRST * (panel["color_order"] == "bgr")
+        | _BGR * (panel["color_order"] == "bgr")
     )
     # Wake, pixel format, orientation, inversion, normal mode, display on.
     tail = ",11, 3A %02X, 36 %02X, %d, 13, 29" % (pixel_format, orientation, 21 if invert else 20)
@@ -77,8 +79,6 @@ def _create(panel: dict, controller: dict, bus: Bus, strip: memoryview, light: L
         from ..drivers.tft_18_bits import WideTft
 
         return WideTft(bus, panel, strip, reset, light)
-    from ..drivers.tft import Tft
-
     return Tft(bus, panel, strip, reset, light)
 
 
@@ -123,8 +123,6 @@ def _find_status(tft: Tft, settings: int, inverted: bool | None) -> None:
 
 
 def _find_read_format(tft: Tft, pixel_format: int) -> bool:
-    from ..drivers.tft import BLUE_FIRST, ONLY_IN_18_BITS, TWO_BYTES
-
     layouts = [0, BLUE_FIRST]
     if pixel_format == _SIXTEEN_BITS:
         layouts += (TWO_BYTES, ONLY_IN_18_BITS, ONLY_IN_18_BITS | BLUE_FIRST)

@@ -10,7 +10,7 @@ from panelctl.device.config import Proof
 from panelctl.device.controllers import CONTROLLERS, OledName, TftName
 from panelctl.device.toml_file import AnyCase, Flag, Number, Table, Trimmed
 
-_TOUCH_ADDRESSES = {"ft6x36": 0x38, "cst816": 0x15}
+_ADDRESSES = {"ft6x36": 0x38, "cst816": 0x15}
 # What a resistive film reads at the edges of its glass. Films differ by a few percent.
 _FILM_EDGES = (250, 3820)
 
@@ -88,7 +88,7 @@ class Panel(Table):
     def for_firmware(self) -> dict[str, Any]:
         lookalikes = dict(self.lookalikes or {})
         others = {name: advice for name, advice in lookalikes.items() if name != self.controller}
-        return {**self.model_dump(), "lookalikes": others}
+        return {**self.model_dump(), "lookalikes": others, "monochrome": self.monochrome}
 
 
 class Touch(Table):
@@ -111,7 +111,7 @@ class Touch(Table):
     def for_firmware(self, panel: Panel) -> dict[str, Any]:
         return {
             **self.model_dump(exclude={"swap_axes", "mirror_x", "mirror_y"}),
-            "address": self.address or _TOUCH_ADDRESSES.get(self.controller),
+            "address": None if self.resistive else self.address or _ADDRESSES[self.controller],
             "axes": [
                 self._axis(int(self.swap_axes), self.mirror_x, panel.width),
                 self._axis(int(not self.swap_axes), self.mirror_y, panel.height),

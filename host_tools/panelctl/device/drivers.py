@@ -21,7 +21,7 @@ def needed(board_settings: dict[str, Any]) -> set[str]:
         "oled": is_oled,
         "oled_i2c": is_oled and not spi,
         "oled_spi": is_oled and spi,
-        "backlight": not is_oled and panel["backlight"] is not None,
+        "backlight": panel["backlight"] is not None,
         "power": power,
         "touch": touch,
         "xpt2046": touch and touch["controller"] == "xpt2046",
