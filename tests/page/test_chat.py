@@ -122,6 +122,7 @@ def test_a_reload_after_many_stories_shows_every_turn_whole(page, platform):
 def test_the_oldest_turns_go_whole_and_a_line_says_so(page, board):
     for number in range(1, TURNS_KEPT + 3):
         board.events.add({"event": "asked", "text": f"Question {number}"})
+        board.events.add({"event": "delta", "text": "a line that lost its index"})
         board.events.add({"event": "text", "index": 0, "text": f"Reply {number}", "cut": False})
         board.events.add({"event": "reply", "status": "completed", "reason": None})
     for _ in ("as they came", "after a reload"):

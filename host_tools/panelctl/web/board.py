@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Self
 
 from panelctl.cloud.envelope import Message, RefusalError
@@ -125,6 +125,11 @@ class ShownBoard:
             raise PanelError(f"The board refused it: {answer['message']}.")
 
     def _take_event(self, event: Event) -> None:
+        # A line that lost bytes can still be JSON, and an error here would stop the port's reader.
+        with suppress(KeyError, TypeError):
+            self._apply(event)
+
+    def _apply(self, event: Event) -> None:
         name = event["event"]
         self.turns.take(event, self._status["proof"], self._panel_fault)
         is_old_problem = name == "problem" and event["message"] == self._status["problem"]

@@ -25,12 +25,7 @@ export class AppChat {
     const inputId = crypto.randomUUID();
     const contents = [{ type: "text", text: question }];
     this.#session ??= await this.#openSession();
-    try {
-      await this.#session.control("inputSend", { inputId, contents, outputModalities: ["text"] });
-    } catch (error) {
-      this.#closeSession();
-      throw error;
-    }
+    await this.#session.control("inputSend", { inputId, contents, outputModalities: ["text"] });
     this.#turnCount += 1;
     this.#turn = { number: this.#turnCount, question, phase: "replying", parts: {}, inputId };
     this.view.show([this.#turn]);
@@ -94,25 +89,22 @@ export class AppChat {
     if (warning) this.view.show([{ ...turn, warning }]);
   }
 
+  /** After a failure the turn still ends, by its respDone or by the socket's closing. */
   #control(command, controlArguments) {
-    const turn = this.#turn;
-    this.#session.control(command, controlArguments).catch(() => {
-      if (turn === this.#turn) this.#closeSession();
-    });
+    this.#session.control(command, controlArguments).catch(() => {});
   }
 
   async #openSession() {
     const session = new AppSession(
       (command, result) => this.#take(command, result),
-      () => this.#closeSession(),
+      () => this.#loseSession(),
     );
     await session.open([THEME_TOOL]);
     return session;
   }
 
   /** The next question starts afresh, on a new endpoint. */
-  #closeSession() {
-    this.#session?.close();
+  #loseSession() {
     this.#session = null;
     this.#end("failed", "connectionLost");
   }

@@ -11,7 +11,6 @@ export class AppSession {
   #login = { token: crypto.randomUUID() };
   #endpointId;
   #sessionId;
-  #socket;
   #sequence = 0;
   #awaitedResults = new Map();
   #onMessage;
@@ -27,8 +26,8 @@ export class AppSession {
     const { endpointId } = await post(`${API}/endpoints/register`, {}, this.#login);
     this.#endpointId = endpointId;
     const query = new URLSearchParams({ endpointId, ...this.#login });
-    this.#socket = listen(`${SOCKET}?${query}`, (delivery) => this.#take(delivery));
-    this.#socket.addEventListener("close", () => {
+    const socket = listen(`${SOCKET}?${query}`, (delivery) => this.#take(delivery));
+    socket.addEventListener("close", () => {
       for (const { reject } of this.#awaitedResults.values()) reject(new Error(CLOSED));
       this.#onClose();
     });
@@ -41,11 +40,6 @@ export class AppSession {
       frontendTools,
     });
     this.#sessionId = sessionId;
-  }
-
-  close() {
-    this.#onMessage = this.#onClose = () => {};
-    this.#socket?.close();
   }
 
   /** Resolves once the platform has accepted it, which is not the end of the reply. */
