@@ -12,7 +12,7 @@ from panelctl.web.server import serving
 
 IMAGE = Path(__file__).parents[1] / "docs" / "images" / "page.png"
 QUESTIONS = ("What can you do?", "Switch to the dark theme, please.")
-WINDOW = {"width": 1360, "height": 800}
+WINDOW = {"width": 1360, "height": 720}
 LAST_ROWS_MILLISECONDS = 1_000
 OFFLINE_FLAGS = ("--disable-background-networking", "--disable-component-update", "--no-pings")
 

@@ -37,7 +37,7 @@ class GlassPicture:
         self._path = path
 
     def describe(self) -> Message:
-        note = "A virtual board's glass, live. It is not hardware."
+        note = "A virtual board's glass, live."
         return {"version": str(self._path.stat().st_mtime_ns), "note": note, "mark": None}
 
     def png(self) -> bytes:

@@ -17,7 +17,7 @@ function deviceItem({ id, is_online: isOnline, version, properties, update }) {
   const presence = isOnline ? badge("online", "good") : badge("offline", "doubtful");
   const heading = element("p", "", element("code", "", id), presence);
   const progress = update ? [updateLine(update)] : [];
-  return element("li", "", heading, element("p", "reported", ...facts), ...progress);
+  return element("li", "", heading, ...progress, element("p", "", ...facts));
 }
 
 function updateLine({ version, state, step, text }) {

@@ -1,0 +1,37 @@
+"""A virtual board's touch panel, and its errands."""
+
+import pytest
+from playwright.sync_api import expect
+
+from page import DARK, ask, lines
+from panelctl.device.glyphs import pack_for
+from support import eventually
+from support.reading import Pack, Page
+from support.web_client import PATIENCE_SECONDS
+
+
+@pytest.mark.slow
+@pytest.mark.virtual(config={"agent": {"prompts": ["One", "Two"]}})
+def test_a_click_on_a_shrunken_picture_taps_the_prompt_under_it(page, virtual):
+    page.set_viewport_size({"width": 320, "height": 640})
+    pack = Pack(pack_for(virtual.board))
+    [(y, x)] = eventually(lambda: Page(virtual.glass(), pack).places("Two"), PATIENCE_SECONDS)
+    picture = page.locator("#picture")
+    scale = picture.bounding_box()["width"] / virtual.glass().width
+    assert scale < 1
+
+    picture.click(position={"x": (x + 5) * scale, "y": (y + 5) * scale})
+
+    expect(page.get_by_role("log").locator(".question")).to_have_text(["Two"])
+
+
+@pytest.mark.slow
+def test_an_errand_is_shown_and_no_question_is_lost_to_it(page, board):
+    board.send("setup")
+    title = board.wait("errand", timeout=PATIENCE_SECONDS)["title"]
+    expect(page.locator("#state")).to_have_text("On an errand")
+    expect(page.locator("#problem")).to_contain_text("setup errand")
+    expect(lines(page, "errand").first).to_contain_text(title)
+    ask(page, DARK)
+    expect(page.locator(".refusal:visible")).to_contain_text("errand")
+    expect(page.get_by_role("textbox")).to_have_value(DARK)
