@@ -8,11 +8,10 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from page import DARK, EchoesForever, ask, button, wait_for_picture
-from panelctl.device.picture import theme_of
 from panelctl.web.pictures import MemoryPicture
 from support.web_client import PATIENCE_SECONDS
 
-MIDDLE_ROW = 100
+MIDDLE_GREY = 128
 
 
 def screenshots(console, mark):
@@ -57,8 +56,9 @@ def test_a_switch_in_the_middle_of_a_read_never_shows_half_a_frame(serial_page, 
     first_read = names[names.index("screenshot") : len(names) - names[::-1].index("screenshot")]
     assert "pixels" in first_read[first_read.index("theme") :], "the switch fell outside the read"
     for frame in frames:
-        image = Image.open(io.BytesIO(frame))
-        assert theme_of(image.crop((0, 0, image.width, MIDDLE_ROW))) == "light"
+        image = Image.open(io.BytesIO(frame)).convert("L")
+        darkest_of_the_margin, _ = image.crop((0, 0, 1, image.height)).getextrema()
+        assert darkest_of_the_margin > MIDDLE_GREY
     assert screenshots(rig.console, mark) == 2
 
 
