@@ -114,6 +114,7 @@ def test_a_call_that_expired_on_the_way_does_not_run(board, platform):
     assert reply.submits() == []
 
 
+@pytest.mark.raw_repl
 def test_the_theme_survives_a_restart(board, rig):
     board.send("theme light")
     converse(board, "Go dark")

@@ -51,6 +51,7 @@ values = st.recursive(
 numbers = st.integers(0, 2**53 - 1)
 
 
+@pytest.mark.slow
 @seeded
 @given(
     st.fixed_dictionaries(
@@ -104,6 +105,7 @@ def cpython_accepts(document):
     return True
 
 
+@pytest.mark.slow
 @settings(seeded, max_examples=600)
 @given(values, st.randoms(use_true_random=False))
 def test_damaged_documents_are_judged_as_cpython_judges_them(read, value, random):

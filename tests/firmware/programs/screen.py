@@ -17,7 +17,7 @@ class Drivers:
         return calls.panel, board["touch"], None
 
 
-sys.modules["rhinopanel.startup.panel"] = Drivers()
+sys.modules["rhinopanel.startup.panel"] = Drivers
 storage.FOLDER = ""  # the tests name a pack by its whole path
 
 from rhinopanel.display import navigation  # noqa: E402

@@ -1,5 +1,6 @@
 """The host's end of puppet.py: a device that takes commands and reports what it did."""
 
+import functools
 import json
 import secrets
 import subprocess
@@ -8,6 +9,7 @@ from pathlib import Path
 
 from panelctl import paths, toolchain
 from panelctl.cloud import envelope, requests
+from panelctl.device import boards, glyphs
 from panelctl.virtual import interpreter
 
 ROUTES = ("signaling", "message", "action", "ntp", "property", "service", "update")
@@ -22,6 +24,13 @@ REQUESTS = {
     ("message", "inputSend"): requests.InputSend,
     ("message", "toolCallSubmit"): requests.ToolCallSubmit,
 }
+
+
+@functools.cache
+def smallest_screen():
+    """Its panel as settings.json has it, and its glyph pack."""
+    board = boards.load("devkit-ssd1306-128x32")
+    return board.panel.model_dump() | {"monochrome": True}, glyphs.pack_for(board)
 
 
 @dataclass
@@ -77,6 +86,8 @@ class Device:
         self.ready = self.busy = False
         self.glass = "light"
         self.elapsed_ms = 0
+        panel, pack = smallest_screen()
+        paths.write_atomically(folder / "glyphs.bin", pack)
         self._process = subprocess.Popen(
             [toolchain.micropython(), PUPPET, folder],
             env=interpreter.environment(firmware),
@@ -85,7 +96,7 @@ class Device:
             stderr=subprocess.STDOUT,
         )
         usual = {"modalities": ["text"], "sync": False, "proof": "pixels", "required_proof": "none"}
-        usual["thing_model"] = False
+        usual |= {"thing_model": False, "panel": panel}
         self._write({"nonce": secrets.token_hex(8), "seed": 0, **usual, **options})
 
     def __enter__(self):

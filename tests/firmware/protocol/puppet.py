@@ -9,16 +9,15 @@ import random
 import sys
 
 import vfs
-from framebuf import GS2_HMSB, FrameBuffer
+from framebuf import RGB565, FrameBuffer
 
 TICKS_PERIOD = 1 << 30  # as on an ESP32
 FRAME_HEADER_SIZE = 8
 SLOW_REPAINT_MS = 2_001
-GLYPH_SIZE = 8
 
 
 class Clock:
-    """Stands in for `time`. It starts just before the wrap, so that timers span it."""
+    """It starts just before the wrap, so that timers span it."""
 
     now = TICKS_PERIOD - 1
 
@@ -35,10 +34,28 @@ class Clock:
         self.now = self.ticks_add(self.now, duration_ms)
 
 
-clock = sys.modules["time"] = Clock()
+class Drivers:
+    """Stands in for the module that builds a board's panel."""
+
+    @staticmethod
+    def build(board, _memory):
+        return Panel(board["panel"]), None, None
+
+
+clock = Clock()
+
+
+class Time:
+    """Stands in for `time`. MicroPython 1.25 cannot import a method from an instance."""
+
+    ticks_us, ticks_add, ticks_diff = clock.ticks_us, clock.ticks_add, clock.ticks_diff
+
+
+sys.modules["time"] = Time
+sys.modules["rhinopanel.startup.panel"] = Drivers
 
 from rhinopanel.console import Console  # noqa: E402
-from rhinopanel.display.screen import Screen  # noqa: E402
+from rhinopanel.languages import en  # noqa: E402
 from rhinopanel.presenter import Presenter  # noqa: E402
 from rhinopanel.protocol.clock import WallClock  # noqa: E402
 from rhinopanel.protocol.conversation import Conversation  # noqa: E402
@@ -46,9 +63,9 @@ from rhinopanel.protocol.resume import Resumption  # noqa: E402
 from rhinopanel.protocol.router import Router  # noqa: E402
 from rhinopanel.protocol.sender import Sender  # noqa: E402
 from rhinopanel.protocol.things import Things  # noqa: E402
-from rhinopanel.startup import design  # noqa: E402
 from rhinopanel.startup.proof import is_enough  # noqa: E402
 from rhinopanel.startup.schema import envelope_reader  # noqa: E402
+from rhinopanel.startup.screen import build  # noqa: E402
 from rhinopanel.state import SavedState  # noqa: E402
 from rhinopanel.tools.theme import ThemeTool  # noqa: E402
 from rhinopanel.wire.writer import Writer  # noqa: E402
@@ -56,21 +73,18 @@ from rhinopanel.wire.writer import Writer  # noqa: E402
 console = Console()
 
 
-class Glyphs:
-    width = height = GLYPH_SIZE
-    advances = bytes([GLYPH_SIZE] * 257)
-
-    def load(self, code):
-        return FrameBuffer(bytearray(GLYPH_SIZE * GLYPH_SIZE), GLYPH_SIZE, GLYPH_SIZE, GS2_HMSB)
-
-
 class Panel:
-    """Holds the colour behind the footer, which is drawn last and is black in the dark theme."""
+    """Holds one pixel: the left end of the last band drawn, which is black in the dark theme."""
 
-    def __init__(self, proof):
-        self.proof = proof
+    monochrome = True
+    strip_lines = 1
+
+    def __init__(self, description):
+        self.width = description["width"]
+        self.proof = description["proof"]
         self.fault = None
         self.written = False
+        self._strip = FrameBuffer(bytearray(2 * self.width), self.width, 1, RGB565)
         self._sent = self._held = None
 
     def theme(self):
@@ -80,9 +94,13 @@ class Panel:
         if self.fault == "unplugged":
             raise OSError("no answer on the bus")
         self.written = True
-        self._sent = row.background
+        row.paint(self._strip, 0)
+        self._sent = self._strip.pixel(0, 0)
         if self.fault not in ("stuck", "reset"):
-            self._held = row.background
+            self._held = self._sent
+
+    def hurry(self):
+        pass
 
     def flush(self):
         if self.fault == "slow":
@@ -137,13 +155,14 @@ class Quiet:
 class Puppet:
     """Each method without an underscore is a command."""
 
-    def __init__(self, nonce, seed, modalities, sync, proof, required_proof, thing_model):
+    def __init__(self, nonce, seed, modalities, sync, proof, required_proof, thing_model, panel):
         random.seed(seed)  # for the jitter of pauses
-        self._panel = Panel(proof)
-        screen = build_screen(self._panel)
-        self._presenter = Listener(console, screen)
-        self._link = Link(self._panel)
         self._reader = envelope_reader()
+        screen = build_screen(dict(panel, proof=proof), self._reader.slots.text)
+        self._panel = screen.panel
+        self._presenter = Listener(console, screen, en.LABELS)
+        self._presenter.enter("joining")
+        self._link = Link(self._panel)
         sender = Sender(self._link, self._presenter, nonce)
         wall_clock = WallClock(sender)
         talk = self._conversation = Conversation(sender, wall_clock, self._reader.slots, modalities)
@@ -249,9 +268,10 @@ class Puppet:
         event.put("glass", self._panel.theme()).send()
 
 
-def build_screen(panel):
-    themes = {name: design.styles(name, True) for name in design.COLOURS}
-    screen = Screen(panel, Glyphs(), design.layout(128, 32, False, GLYPH_SIZE), themes, "light")
+def build_screen(panel, text):
+    board = {"panel": panel, "buttons": []}
+    settings = {"board": board, "device": {"prompts": []}, "glyphs": "glyphs.bin"}
+    screen, _, _ = build(settings, (en.LABELS, en.CANCEL_HINTS), "light", text, lambda: False)
     screen.switch("light")
     return screen
 

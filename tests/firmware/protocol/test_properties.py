@@ -57,6 +57,7 @@ GUARDS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sync", [False, True])
 def test_every_call_runs_once_with_authority_and_has_one_true_result(boot, sync):
     storm = Storm(boot(sync=sync, seed=SEED).device, SEED + sync)
@@ -69,6 +70,7 @@ def test_every_call_runs_once_with_authority_and_has_one_true_result(boot, sync)
     assert storm.referee.drops.keys() >= REASONS_TO_DROP
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("guard", GUARDS)
 def test_the_storm_finds_each_guard_missing(boot, tmp_path, guard):
     violation, name, text, replacement = GUARDS[guard]
