@@ -12,7 +12,8 @@ from rhinopanel import storage
 
 
 class Drivers:
-    def build(self, board, _memory=None):
+    @staticmethod
+    def build(board, _memory=None):
         calls.panel = Panel(board["panel"])
         return calls.panel, board["touch"], None
 
