@@ -55,9 +55,12 @@ class Presenter:
         self._drops_to_print = min(self._drops_to_print + 1, _DROPS_PRINTED_AT_ONCE)
 
     def enter(self, state: str) -> None:
+        if state != self.state:
+            self._change_state(state)
+
+    @rarely
+    def _change_state(self, state: str) -> None:
         """A problem stays on show through the retries, until the agent is ready again."""
-        if state == self.state:
-            return
         if state == "ready" and self.problem:
             self.step = self.problem = None
             if self._view.has_problem:
@@ -96,7 +99,10 @@ class Presenter:
         self._waiting = text
         self.console.event("waiting").put("text", text).send()
 
+    @rarely
     def accepted(self) -> None:
+        if self._view.is_busy and not self._waiting:
+            self._view.expect_reply()
         self.console.event("accepted").send()
 
     @rarely
@@ -114,14 +120,14 @@ class Presenter:
         self._show_caption(labels.THINKING)
         self.console.event("asked").put("text", text).send()
 
-    def text(self, message: Message, complete: bool) -> None:
+    def took_text(self, message: Message, complete: bool) -> None:
         segment = slot.number(message.content_index)
         self._show_caption(labels.REPLYING)
         self._view.show_reply(segment, message.text, complete)
         event = self.console.event("text" if complete else "delta").put("index", segment)
         event.put("text", message.text).put("cut", slot.was_cut(message.text)).send()
 
-    def emotion(self, message: Message) -> None:
+    def took_emotion(self, message: Message) -> None:
         slot.transfer(self._emoji, 0, message.emoji, slot.CONTENT, slot.CONTENT + _FACE_SIZE)
         is_one = slot.length(message.emoji) == _FACE_SIZE and not slot.was_cut(message.emoji)
         if is_one and self._emoji in _FACES:
@@ -136,9 +142,9 @@ class Presenter:
         event = self.console.event("media").put("type", message.media_type)
         event.put("description", message.text).send()
 
-    def tool_notice(self, message: Message, finished: bool) -> None:
+    def took_tool_notice(self, message: Message, finished: bool) -> None:
         if finished:
-            self._view.show_note(self.labels[self._result or _label_for(message.state)], None)
+            self._view.show_note(self.labels[self._label_for(message.state)], None)
         else:
             self._view.show_note(self.labels[labels.RUNNING], message.name)
         self._result = 0
@@ -146,6 +152,14 @@ class Presenter:
         event.put("name", message.name).put(
             "state", message.state if finished else "started"
         ).send()
+
+    def _label_for(self, outcome: Slot) -> int:
+        """This board knows more of its own call than the platform's word for it."""
+        if self._result:
+            return self._result
+        if slot.holds(outcome, SUCCEEDED):
+            return labels.DONE
+        return labels.NOT_DONE if slot.holds(outcome, FAILED) else labels.NOT_CONFIRMED
 
     def tool_finished(self, message: Message, status: str, reason: str | None) -> None:
         if status != SUCCEEDED:
@@ -191,6 +205,7 @@ class Presenter:
     def raised(self, name: str, error: Exception) -> None:
         self.console.error("%s raised %r" % (name, error))
 
+    @rarely
     def _show_state(self, label_if_busy: int) -> None:
         if self._waiting:
             self._show_caption(labels.WAITING)
@@ -210,10 +225,3 @@ class Presenter:
             if label:
                 self._view.show_note(self.labels[label], None)
             self._view.finish()
-
-
-def _label_for(outcome: Slot) -> int:
-    """Of a tool that ran elsewhere."""
-    if slot.holds(outcome, SUCCEEDED):
-        return labels.DONE
-    return labels.NOT_DONE if slot.holds(outcome, FAILED) else labels.NOT_CONFIRMED

@@ -64,6 +64,9 @@ class ForeignScreen:
         self.has_problem = False
         self._display.show("question", "")
 
+    def expect_reply(self) -> None:
+        """Its text is passed on as it comes."""
+
     def show_reply(self, _segment: int, text: Slot, complete: bool) -> None:
         self._display.show("reply" if complete else "delta", slot.text(text))
 

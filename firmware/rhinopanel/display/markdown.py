@@ -12,7 +12,7 @@ from .transcript import BOLD
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
-    from .transcript import Transcript
+    from .typesetter import Typesetter
 
 _TAB = const(0x09)
 _RETURN = const(0x0D)
@@ -51,8 +51,8 @@ _REST_OF_LINE = const(1 << 20)  # more parentheses than will ever close
 
 
 class Markdown:
-    def __init__(self, transcript: Transcript) -> None:
-        self._transcript = transcript
+    def __init__(self, typesetter: Typesetter) -> None:
+        self._typesetter = typesetter
         self.reset()
 
     def reset(self) -> None:
@@ -65,7 +65,7 @@ class Markdown:
         if code == _RETURN or (self._count and code != self._mark and self._end_run(code)):
             return
         if code == LINE_FEED:
-            self._transcript.end_line()
+            self._typesetter.end_line()
             self._start_line()
         elif self._hidden:
             self._hidden += (code == _OPEN_PARENTHESIS) - (code == _CLOSE_PARENTHESIS)
@@ -76,15 +76,15 @@ class Markdown:
             self._write(code)
 
     def _start_line(self) -> None:
-        self._transcript.style = layout.CODE if self._is_fenced else layout.PLAIN
-        self._transcript.bold = self._open = self._previous = 0
+        self._typesetter.style = layout.CODE if self._is_fenced else layout.PLAIN
+        self._typesetter.bold = self._open = self._previous = 0
         self._hidden = 0  # how many parentheses deep in a link's address
 
     def _write(self, code: int) -> None:
-        self._transcript.put(code)
+        self._typesetter.put(code)
         self._previous = code
         if code == _DOT and self._open & _NUMBER and not self._is_fenced:
-            self._transcript.style = layout.INDENTED  # the rest of a numbered item
+            self._typesetter.style = layout.INDENTED  # the rest of a numbered item
         if not _SLASH < code < _COLON:
             self._open &= ~_NUMBER
         elif not self._open & _TEXT:
@@ -115,7 +115,7 @@ class Markdown:
             self._open ^= _BRACKET
             if following != _OPEN_PARENTHESIS:
                 return False
-            self._transcript.erase_bracket()
+            self._typesetter.erase_bracket()
             self._hidden = 1
         else:
             return False
@@ -123,7 +123,7 @@ class Markdown:
 
     def _take_block(self, mark: int, following: int) -> bool:
         """Marks at the start of a line."""
-        transcript = self._transcript
+        typesetter = self._typesetter
         is_table = self._open & _TABLE_ROW
         if mark == _BACKTICK and self._count >= 3:
             self._is_fenced = not self._is_fenced
@@ -132,20 +132,20 @@ class Markdown:
             return mark == SPACE and following == _BACKTICK
         elif mark == SPACE:
             if self._count > 1:
-                transcript.style = layout.INDENTED
+                typesetter.style = layout.INDENTED
         elif self._count >= 3 and (following == LINE_FEED or (is_table and mark == _DASH)):
             self._hidden = _REST_OF_LINE  # a rule
         elif mark == _GREATER:
-            transcript.style = layout.QUOTE
+            typesetter.style = layout.QUOTE
         elif mark == _PIPE or (is_table and mark == _COLON):
             self._open |= _TABLE_ROW
         elif mark == _HASH and following == SPACE:
-            transcript.style = layout.HEADING
-            transcript.bold = BOLD
+            typesetter.style = layout.HEADING
+            typesetter.bold = BOLD
             self._open |= _TEXT
         elif following == SPACE and self._count == 1 and mark in (_STAR, _DASH, _PLUS):
             self._write(glyphs.BULLET)
-            transcript.style = layout.INDENTED
+            typesetter.style = layout.INDENTED
         else:
             return False
         return True
@@ -173,8 +173,8 @@ class Markdown:
         ):
             return False
         self._open ^= self._count
-        if self._transcript.style != layout.HEADING:
-            self._transcript.bold = BOLD if self._open & _STRONG else 0
+        if self._typesetter.style != layout.HEADING:
+            self._typesetter.bold = BOLD if self._open & _STRONG else 0
         return True
 
 

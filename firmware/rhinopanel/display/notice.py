@@ -6,12 +6,14 @@ from framebuf import MONO_HLSB, RGB565, FrameBuffer
 from micropython import const
 
 from .. import storage
-from ..startup.design import Design, colours, rgb565
+from ..startup.colours import colours, rgb565
+from ..startup.design import Design
 from ..startup.panel import build
 from ..startup.row import build_row, build_transcript, open_glyphs
 from . import layout
 from .row import STYLE_SIZE
 from .transcript import skip_lines
+from .typesetter import Typesetter
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -84,13 +86,14 @@ class _Sheet:
 
     def show(self, title: str, text: str, qr: "Sequence[Sequence[int]] | None") -> None:
         transcript = self._transcript
-        transcript.clear()
+        typesetter = Typesetter(transcript)
+        typesetter.replace_all("", layout.PLAIN, 0)
         transcript.width = self._design.text_width
         self._qr = self._place_qr(qr) if qr else None
         for line in (text if self._design.has_caption else title + "\n" + text).split("\n"):
             for letter in line:
-                transcript.put(ord(letter))
-            transcript.end_line()
+                typesetter.put(ord(letter))
+            typesetter.end_line()
         is_qr_alone = bool(self._qr) and transcript.width == self._design.text_width
         self._pages = transcript.pages() + is_qr_alone
         self._title, self._page, self._percent = title, 0, None

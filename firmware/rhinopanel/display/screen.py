@@ -50,6 +50,7 @@ class Screen:
         self._borrowed = text
         self._is_arriving = is_arriving
 
+    @rarely
     def set_brightness(self, percent: int) -> None:
         self.brightness = percent
         self._is_dimmed = self.view.is_active = True  # so the next tick lights it

@@ -5,14 +5,13 @@ from micropython import const
 from ..paging import rarely
 from ..wire import slot
 from . import layout
-from .markdown import Markdown
-from .text import ELLIPSIS, LINE_FEED, SPACE, checksum, feed
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from array import array
 
     from ..wire.slot import Slot
+    from .reply import Reply
     from .transcript import Transcript
 
 REST = const(-2)
@@ -20,7 +19,6 @@ REST = const(-2)
 _CAPTION_SIZE = const(60)
 _FACE_SIZE = const(4)
 _MINUTES_A_DAY = const(1440)
-_NO_SEGMENT = const(-1)
 _SMILING = const("🙂")
 _THINKING = const("🤔")
 _SAD = const("😔")
@@ -35,14 +33,14 @@ class View:
         self.note = slot.new(_CAPTION_SIZE)
         self.face = slot.new(_FACE_SIZE)
         self.minutes = -1  # since midnight, if that is known
-        self.stale = 0
-        self._markdown = Markdown(transcript)
+        self.stale = layout.EVERY_KIND
+        self._reply: Reply | None = None
         self._utc_offsets = offsets
         self._has_footer = has_footer
         self._unix_minutes = 0
-        self._segment = _NO_SEGMENT
-        self._checksum = 0  # of the segment's pieces so far
-        self.clear()
+        self.is_busy = self.has_problem = self._is_thinking = False
+        self.is_resting = self.is_active = self.turns_itself = True
+        slot.fill(self.face, _SMILING)
 
     def show_state(self, text: str) -> None:
         slot.fill(self.state, text)
@@ -61,47 +59,38 @@ class View:
 
     @rarely
     def show_question(self, text: str) -> None:
-        self._begin(text, layout.QUESTION, _THINKING)
+        """It is cut to a third of a page."""
+        self._begin(text, layout.QUESTION, max(self.transcript.rows // 3, 1), _THINKING)
         self.is_busy = self._is_thinking = True
 
     @rarely
     def show_problem(self, text: str) -> None:
-        self._begin(text, layout.PROBLEM, _SAD)
+        self._begin(text, layout.PROBLEM, len(text), _SAD)
         self.has_problem = True
 
     @rarely
     def clear(self) -> None:
-        self._begin("", layout.PLAIN, _SMILING)
+        self._begin("", layout.PLAIN, 0, _SMILING)
         self.is_resting = True
 
+    @rarely
+    def expect_reply(self) -> Reply:
+        """Loads what sets a reply's text, so that the text itself allocates nothing."""
+        if not self._reply:
+            from .reply import Reply
+
+            self._reply = Reply(self.transcript)
+        return self._reply
+
     def show_reply(self, segment: int, text: Slot, complete: bool) -> None:
-        """Adds a piece of a segment, or puts the complete segment in place of its pieces."""
+        (self._reply or self.expect_reply()).add_text(segment, text, complete)
         self._note_growth()
-        if segment != self._segment:
-            self._end_segment()
-            self._segment = segment
-            self.transcript.end_line()
-            self.transcript.keep()
-        elif complete and (slot.was_cut(text) or checksum(0, text) == self._checksum):
-            self._end_segment()  # the pieces reach as far, or further
-            return
-        elif complete:
-            self.transcript.rewind()
-            self._markdown.reset()
-        self._checksum = checksum(self._checksum, text)
-        feed(text, self._markdown)
-        if slot.was_cut(text):
-            self.transcript.put(ELLIPSIS)
-        if complete:
-            self._end_segment()
 
     @rarely
     def finish(self) -> None:
         """The reply is over. A panel with no row for the note gets it as the last line."""
-        self._end_segment()
-        if self.is_busy and not self._has_footer:
-            self.transcript.style = layout.REMARK
-            feed(self.note, self.transcript)
+        self.expect_reply().conclude(None if self._has_footer else self.note)
+        self._reply = None
         self.is_busy = False
         self.stale |= layout.NOTE
         self._note_growth()
@@ -124,36 +113,16 @@ class View:
         self.stale = layout.EVERY_KIND
 
     @rarely
-    def _begin(self, text: str, style: int, face: str) -> None:
-        """A question is cut to a third of a page."""
-        self._end_segment()
-        most_lines = max(self.transcript.rows // 3, 1) if style == layout.QUESTION else len(text)
-        while (count := self._set_card(text, style, most_lines)) < len(text):
-            text = text[: count - 1].rstrip() + "…"
-        self.transcript.end_line()
+    def _begin(self, text: str, style: int, most_lines: int, face: str) -> None:
+        from .typesetter import Typesetter
+
+        self._reply = None
+        Typesetter(self.transcript).replace_all(text, style, most_lines)
         slot.fill(self.face, face)
         slot.clear(self.note)
         self.is_busy = self.has_problem = self.is_resting = self._is_thinking = False
         self.turns_itself = self.is_active = True
         self.stale = layout.EVERY_KIND
-
-    @rarely
-    def _set_card(self, text: str, style: int, most_lines: int) -> int:
-        """Returns how many characters fit."""
-        transcript = self.transcript
-        transcript.clear()
-        transcript.style = style
-        for count, letter in enumerate(text):
-            transcript.put(max(ord(letter), SPACE))
-            if transcript.lines > most_lines:
-                return count
-        return len(text)
-
-    def _end_segment(self) -> None:
-        self._markdown.put(LINE_FEED)
-        self._markdown.reset()
-        self._segment = _NO_SEGMENT
-        self._checksum = 0
 
     def _note_growth(self) -> None:
         if self._is_thinking:

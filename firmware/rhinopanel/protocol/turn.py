@@ -196,13 +196,13 @@ class Turn:
             if is_media:
                 self._listener.media(event)
             else:
-                self._listener.text(event, not is_delta)
+                self._listener.took_text(event, not is_delta)
         elif is_result or slot.holds(method, "toolCallStart"):
             if is_result:
                 self._calls.spend(event.call_id)  # so that a late toolCallExecute does not run
-            self._listener.tool_notice(event, is_result)
+            self._listener.took_tool_notice(event, is_result)
         elif slot.holds(method, "respEmotion"):
-            self._listener.emotion(event)
+            self._listener.took_emotion(event)
         else:
             return reasons.UNKNOWN_METHOD
         return None

@@ -25,6 +25,7 @@ from ..protocol.sender import Sender
 from ..protocol.things import Things
 from ..state import SavedState
 from ..tools.theme import ThemeTool
+from ..wire import slot
 from .proof import find_fall, is_enough
 from .topics import topics_of
 
@@ -34,6 +35,8 @@ if TYPE_CHECKING:
 
     from ..display.foreign import Display
     from ..loop import Part
+
+_STRIP_SIZE = const(1_920)  # three lines of 320 pixels, which leaves room for the screen's canvas
 
 
 def wire(agent: Any, settings: dict, display: "Display | None") -> tuple:
@@ -132,11 +135,20 @@ def _build_screen(
         from ..display.absent import AbsentScreen
 
         return AbsentScreen(theme), None, None, False
+    memory = text[slot.CONTENT :]  # idle, unless a message is arriving
+    panel, touch, problem = _build_panel(settings["board"], memory[:_STRIP_SIZE])
     from .screen import build
 
-    screen, touch, problem = build(settings, language, theme, text, link.is_mid_message)
+    screen = build(panel, bool(touch), settings, language, theme, memory[_STRIP_SIZE:])
+    screen.borrow(text, link.is_mid_message)
     fall = find_fall(screen.proof)
     return screen, touch, problem or fall, not fall and is_enough(screen.proof, required)
+
+
+def _build_panel(board: dict, strip: memoryview) -> tuple:
+    from .panel import build
+
+    return build(board, strip)
 
 
 def _for_dialling(device: dict) -> dict:

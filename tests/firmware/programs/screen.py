@@ -13,9 +13,9 @@ from rhinopanel import storage
 
 class Drivers:
     @staticmethod
-    def build(board, _memory=None):
+    def build(board):
         calls.panel = Panel(board["panel"])
-        return calls.panel, board["touch"], None
+        return calls.panel, None, None
 
 
 sys.modules["rhinopanel.startup.panel"] = Drivers
@@ -90,7 +90,12 @@ class Calls:
         words = zh if settings["device"]["language"] == "zh" else en
         language = (words.LABELS, words.CANCEL_HINTS)
         self.text, self.is_arriving = memoryview(slot.new(4_000)), False
-        self.screen, _, _ = build(settings, language, "light", self.text, lambda: self.is_arriving)
+        Drivers.build(settings["board"])
+        memory = self.text[slot.CONTENT :]
+        self.screen = build(
+            self.panel, settings["board"]["touch"], settings, language, "light", memory
+        )
+        self.screen.borrow(self.text, lambda: self.is_arriving)
         self.view = self.screen.view
         self.view.show_state(language[0][3])
         self.screen.tick(0)
@@ -103,6 +108,7 @@ class Calls:
     def add(self, segment, pieces, complete):
         """Returns how many bytes that and the drawing allocated."""
         slots = [as_slot(piece) for piece in pieces]
+        self.view.expect_reply()
         gc.disable()
         before = gc.mem_alloc()
         for piece in slots:

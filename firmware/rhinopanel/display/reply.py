@@ -1,0 +1,56 @@
+"""Writes a reply's segments into the transcript. It is in memory only while a reply is open."""
+
+from micropython import const
+
+from ..wire import slot
+from . import layout
+from .markdown import Markdown
+from .text import ELLIPSIS, LINE_FEED, checksum, feed
+from .typesetter import Typesetter
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from ..wire.slot import Slot
+    from .transcript import Transcript
+
+_NO_SEGMENT = const(-1)
+
+
+class Reply:
+    def __init__(self, transcript: Transcript) -> None:
+        self._typesetter = Typesetter(transcript)
+        self._markdown = Markdown(self._typesetter)
+        self._segment = _NO_SEGMENT
+        self._checksum = 0  # of the segment's pieces so far
+
+    def add_text(self, segment: int, text: Slot, complete: bool) -> None:
+        """Adds a piece of a segment, or puts the complete segment in place of its pieces."""
+        if segment != self._segment:
+            self._end_segment()
+            self._segment = segment
+            self._typesetter.end_line()
+            self._typesetter.keep()
+        elif complete and (slot.was_cut(text) or checksum(0, text) == self._checksum):
+            self._end_segment()  # the pieces reach as far, or further
+            return
+        elif complete:
+            self._typesetter.rewind()
+            self._markdown.reset()
+        self._checksum = checksum(self._checksum, text)
+        feed(text, self._markdown)
+        if slot.was_cut(text):
+            self._typesetter.put(ELLIPSIS)
+        if complete:
+            self._end_segment()
+
+    def conclude(self, remark: Slot | None) -> None:
+        self._end_segment()
+        if remark:
+            self._typesetter.style = layout.REMARK
+            feed(remark, self._typesetter)
+
+    def _end_segment(self) -> None:
+        self._markdown.put(LINE_FEED)
+        self._markdown.reset()
+        self._segment = _NO_SEGMENT
+        self._checksum = 0

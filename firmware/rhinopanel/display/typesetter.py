@@ -1,0 +1,167 @@
+"""Breaks text into lines as it arrives, and adds them to a transcript."""
+
+from micropython import const
+
+from ..wire import slot
+from . import glyphs, layout
+from .text import SPACE
+from .transcript import SWITCH_BOLD, skip_lines
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from .transcript import Transcript
+
+_MOST_BYTES_A_GLYPH = const(8)  # with a blank line, two line starts and a switch
+_FEWEST_ROWS_FOR_GAPS = const(6)
+_EXCLAMATION_MARK = const(0x21)
+
+
+class Typesetter:
+    """Set `style` before a line's first character, and `bold` at any time."""
+
+    def __init__(self, transcript: Transcript) -> None:
+        """It goes on from the transcript's last line."""
+        self._transcript = transcript
+        self._text = transcript.text
+        self._glyphs = transcript.glyphs
+        self._is_bold = 0  # at the end of the text
+        self._after = 0  # what the last glyph says of a break after it
+        # The best place so far to break the line: where, how good, and the pen and weight there.
+        self._break_at = self._break_rank = self._break_pen = self._break_bold = 0
+        self.keep()
+        self.rewind()
+
+    def replace_all(self, text: str, style: int, most_lines: int) -> None:
+        """Starts the transcript again with plain text, which an ellipsis ends if it is too long."""
+        while (count := self._try_all(text, style, most_lines)) < len(text):
+            text = text[: count - 1].rstrip() + "…"
+
+    def _try_all(self, text: str, style: int, most_lines: int) -> int:
+        """Returns how many characters fit."""
+        self._transcript.page = self._kept_length = self._kept_lines = 0
+        self.rewind()
+        self.style = style
+        for count, letter in enumerate(text):
+            self.put(max(ord(letter), SPACE))
+            if self._transcript.lines > most_lines:
+                return count
+        return len(text)
+
+    def keep(self) -> None:
+        """Settles all that has been put so far."""
+        self._kept_length = self._transcript.length
+        self._kept_lines = self._transcript.lines
+
+    def rewind(self) -> None:
+        """Drops what has been put since `keep`."""
+        self._transcript.length = self._kept_length
+        self._transcript.lines = self._kept_lines
+        self._text[self._transcript.length] = self.style = self._line_style = self.bold = (
+            self._pen
+        ) = 0
+        self._transcript.rewritten = True
+        self._is_open = False
+        self._wants_gap = True
+
+    def end_line(self) -> None:
+        """Ending a line that has not begun asks for a gap, which a heading does without."""
+        self._wants_gap = not self._is_open and self._line_style != layout.HEADING
+        self._is_open = False
+
+    def put(self, code: int) -> None:
+        number = self._glyphs.find(code)
+        if not number or (number == SPACE and not self._takes_space()) or not self._make_room():
+            return
+        if not self._is_open:
+            self._open_line()
+        self._advance(number)
+        if self.bold != self._is_bold:
+            self._is_bold = self.bold
+            self._append(SWITCH_BOLD)
+        if number >= glyphs.ASCII:
+            self._append(0x80 | number >> 7)
+            number = 0x80 | number & 0x7F
+        self._append(number)
+
+    def erase_bracket(self) -> None:
+        """Blanks the latest [, and the ! of an image before it."""
+        position = self._text.rfind(b"[", 0, self._transcript.length)
+        if position > 0:
+            self._transcript.rewritten = True
+            self._text[position] = glyphs.BLANK
+            if self._text[position - 1] == _EXCLAMATION_MARK:
+                self._text[position - 1] = glyphs.BLANK
+
+    def _takes_space(self) -> bool:
+        if self.style == layout.CODE:
+            return not self._is_open or self._pen < self._transcript.width
+        return self._is_open and self._text[self._transcript.length - 1] != SPACE
+
+    def _open_line(self) -> None:
+        rows = self._transcript.rows
+        if self._wants_gap and rows >= _FEWEST_ROWS_FOR_GAPS and self._transcript.lines % rows:
+            self._append(layout.PLAIN)
+            self._transcript.lines += 1
+        self._line_style = self.style
+        self._append(self.style)
+        self._transcript.lines += 1
+        self._pen = self._transcript.indents[self.style]
+        self._is_open = True
+        self._is_bold = self._break_at = self._break_rank = 0
+        self._after = glyphs.NEVER_BREAK
+
+    def _advance(self, number: int) -> None:
+        """Moves the pen past a glyph, on a new line if need be. A space may hang over the edge."""
+        measure = self._glyphs.measure(self._glyphs.in_bold(number) if self.bold else number)
+        sides = self._after | measure >> 8 & 3
+        if self._break_rank <= sides < glyphs.NEVER_BREAK:  # inside a word, until there is better
+            self._break_rank = sides
+            self._note_break()
+        self._after = measure >> 10
+        while self._pen + (measure & 0xFF) > self._transcript.width and number != SPACE:
+            self._wrap()
+        self._pen += measure & 0xFF
+
+    def _note_break(self) -> None:
+        self._break_at = self._transcript.length
+        self._break_pen = self._pen
+        self._break_bold = self._is_bold
+
+    def _wrap(self) -> None:
+        if not self._break_at:
+            self._note_break()
+        position = self._break_at - 1
+        if self._text[position] != SPACE:
+            position = self._transcript.length
+            self._append(0)
+            while position > self._break_at:
+                self._text[position] = self._text[position - 1]
+                position -= 1
+        self._text[position] = self.style | self._break_bold
+        self._transcript.lines += 1
+        self._pen += self._transcript.indents[self.style] - self._break_pen
+        self._break_at = self._break_rank = 0
+
+    def _append(self, byte: int) -> None:
+        self._text[self._transcript.length] = byte
+        self._transcript.length += 1
+        self._text[self._transcript.length] = 0  # so the last line ends as the others do
+
+    def _make_room(self) -> bool:
+        """Forgets the first page when the buffer is full."""
+        while self._transcript.length + _MOST_BYTES_A_GLYPH >= len(self._text):
+            if self._transcript.lines <= self._transcript.rows:
+                return False
+            self._forget(skip_lines(self._text, 0, self._transcript.rows))
+        return True
+
+    def _forget(self, size: int) -> None:
+        transcript = self._transcript
+        slot.transfer(self._text, 0, self._text, size, transcript.length + 1)
+        transcript.length -= size
+        transcript.lines -= transcript.rows
+        transcript.page = max(transcript.page - 1, 0)
+        transcript.rewritten = True
+        self._break_at = max(self._break_at - size, 0)
+        self._kept_length = max(self._kept_length - size, 0)
+        self._kept_lines = max(self._kept_lines - transcript.rows, 0)
