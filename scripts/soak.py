@@ -47,10 +47,12 @@ def main(
             terminal.say(f"The soak failed: {str(error).splitlines()[0]}", "red")
             raise typer.Exit(1) from None
     try:
-        _print_counts("Power cuts in errands", soak_errands(units, board, speed, seed))
+        cuts, swept = soak_errands(units, board, speed, seed)
     except PanelError as error:
         terminal.say(f"The soak failed: {error}", "red")
         raise typer.Exit(1) from None
+    _print_counts("Power cuts in errands", cuts)
+    terminal.say(f"Cut in every write: {', '.join(sorted(swept)) or 'no stage'}")
     terminal.say("No double run, false success, hang, corrupt state or heap growth.", "green")
 
 

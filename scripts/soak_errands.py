@@ -32,8 +32,8 @@ _LATEST_CUT_BOARD_SECONDS = {"setup": 6, "register": 0.5, "update": 30}
 _NO_CUT = -1
 
 
-def soak_errands(units: int, board: str, speed: int, seed: int) -> Counter[str]:
-    """Returns the power cuts, by errand and kind."""
+def soak_errands(units: int, board: str, speed: int, seed: int) -> tuple[Counter[str], set[str]]:
+    """Returns the power cuts by stage and kind, and the stages that met one in every write."""
     key = rsa.generate_private_key(65_537, 2_048)
     architecture = interpreter.architecture()
     whole = release.build(boards.load(board), _VERSION, architecture, key)
@@ -55,7 +55,7 @@ def soak_errands(units: int, board: str, speed: int, seed: int) -> Counter[str]:
                     _Unit(rig, cuts).live(number, small, whole)
                 except PanelError as error:
                     raise BrokenPromiseError(f"unit {number}: {error}\n{rig.evidence()}") from None
-    return cuts.made
+    return cuts.made, cuts.swept
 
 
 class _Cuts:
@@ -63,6 +63,7 @@ class _Cuts:
 
     def __init__(self, speed: int, seed: int) -> None:
         self.made: Counter[str] = Counter()
+        self.swept: set[str] = set()  # the stages that have been cut in every write
         self._next_write: Counter[str] = Counter()  # by stage
         self._speed = speed
         self._random = random.Random(seed)
@@ -76,6 +77,8 @@ class _Cuts:
         was_cut = board.resets.count(ResetCause.POWER_ON) > before
         self._next_write[stage] = self._next_write[stage] + 1 if was_cut else 0
         self.made[f"{stage}, in a write"] += was_cut
+        if not was_cut:
+            self.swept.add(stage)
 
     def at_some_moment(self, board: VirtualBoard, errand: str) -> None:
         time.sleep(self._random.uniform(0, _LATEST_CUT_BOARD_SECONDS[errand]) / self._speed)

@@ -9,8 +9,6 @@ release's note moves by renames, each of which a power cut leaves done or undone
 """
 
 import gc
-import json
-import os
 
 from micropython import const
 
@@ -26,6 +24,9 @@ gc.threshold(8192)
 
 
 def _launch(package: dict) -> None:
+    import json  # here, so that the package's own names stay few
+    import os
+
     def move(name: str, target: str) -> bool:
         try:
             os.rename(_RELEASES + name, target)
