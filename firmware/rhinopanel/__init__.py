@@ -43,9 +43,9 @@ def _launch(package: dict) -> None:
     try:
         with open(_RELEASES + ("trial.json" if is_trial else "kept.json")) as file:
             note = json.load(file)
-        folder, version = _RELEASES + note["folder"], note["version"]
+        folder, version = _RELEASES + note["folder"], str(note["version"])
         has_program = "main.py" in os.listdir(folder)
-    except (OSError, ValueError, KeyError, TypeError):
+    except Exception:  # there is none, or its note is damaged: the flashed package runs
         return
     package["__path__"], package["__version__"] = folder, version
     if has_program:

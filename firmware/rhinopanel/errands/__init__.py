@@ -3,16 +3,15 @@
 from micropython import const
 
 from .. import storage
+from ..handoff import NOTE
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from ..display.foreign import Display
 
-NOTE = const("errand.json")
-
 
 def run_due(settings: dict, display: Display | None) -> None:
-    """Returns only if none is due: an errand ends by restarting the board."""
+    """Returns only if there is nothing to do: an errand ends by restarting the board."""
     note = storage.read(NOTE)
     name = note.get("name")
     if name == "setup" or "wifi" not in settings["device"]:

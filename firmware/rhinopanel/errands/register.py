@@ -11,8 +11,8 @@ from micropython import const
 
 from .. import storage
 from ..backoff import pause_ms
+from ..handoff import NOTE
 from ..net import login
-from . import NOTE
 from .online import NETWORK_ERRORS, ask_once, explain
 from .runner import Runner, pause
 

@@ -7,9 +7,9 @@ import network
 from micropython import const
 
 from .. import problems, storage
+from ..handoff import NOTE
 from ..net import wifi
 from ..problems import ProblemError
-from . import NOTE
 from .phone import choice as states
 from .phone import name_server, qr
 from .phone.app_exchange import AppExchange

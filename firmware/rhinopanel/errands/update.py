@@ -8,7 +8,8 @@ import os
 from micropython import const
 
 from .. import __version__, releases, storage
-from . import NOTE, release_file
+from ..handoff import NOTE
+from . import release_file
 from .download import Download
 from .online import NETWORK_ERRORS, open_broker
 from .runner import Runner, pause
@@ -36,13 +37,16 @@ _HEADLINES = {
     DOWNLOAD_FAILED: ("The download did not finish.", "下载未完成。"),
     NOT_GENUINE: ("The file is damaged or forged.", "文件已损坏或签名无效。"),
     WRITE_FAILED: ("It could not be saved.", "无法写入存储。"),
-    UNSUITABLE: ("It does not suit this board.", "该版本不适用于本设备。"),
+    UNSUITABLE: ("It cannot run on this board.", "该版本无法在本设备上运行。"),
 }
 _STAYING = ("Version %s stays.", "继续使用版本 %s。")
 
 
 def update(settings: dict, display: Display | None, note: dict) -> None:
     """`note` has the push's `data`, or a `failure` that an earlier boot could not report."""
+    if not _is_whole(note):
+        storage.remove(NOTE)
+        return
     token, failure = note.get("token"), note.get("failure")
     # First of all, so that nothing which goes wrong from here on can happen at every boot.
     if not failure:
@@ -53,12 +57,21 @@ def update(settings: dict, display: Display | None, note: dict) -> None:
     if failure:
         storage.remove(NOTE)
         crash = storage.read("crash.json").get("message")
-        if crash and "folder" in note:  # it ended the trial
+        if isinstance(crash, str) and "folder" in note:  # it ended the trial
             failure = failure[0], failure[1] + ": " + crash.strip().rpartition("\n")[2]
     runner = Runner("update", settings, display)
     runner.may_leave = False
     job = _Update(runner, token)
     runner.run(job.fail(*failure) if failure else job.attempt(note["data"]))
+
+
+def _is_whole(note: dict) -> bool:
+    failure, push = note.get("failure"), note.get("data")
+    if failure:
+        kinds = isinstance(failure, list) and list(map(type, failure))
+        return kinds == [int, str] and failure[0] in _HEADLINES
+    keys = ("version", "fileUrl", "size", "isDiff")
+    return isinstance(push, dict) and [type(push.get(key)) for key in keys] == [str, str, int, int]
 
 
 class _Update:
