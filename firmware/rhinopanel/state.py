@@ -3,6 +3,7 @@
 from micropython import const
 
 from . import storage
+from .paging import rarely
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -35,6 +36,7 @@ class SavedState:
         self._state["theme"] = self._theme = screen.theme
         self._write()
 
+    @rarely
     def _write(self) -> None:
         try:
             storage.write("state.json", self._state)

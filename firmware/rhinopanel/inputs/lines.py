@@ -78,7 +78,7 @@ class Lines:
             self._presenter.console.event("received").send()
         elif byte == _BACKSPACE or byte == _DELETE:
             self._erase_character()
-        elif self._length < len(self._line) or self._borrow_buffer():
+        elif self._length < len(self._line) or (not self._fault and self._borrow_buffer()):
             self._line[self._length] = byte
             self._length += 1
 
@@ -89,10 +89,11 @@ class Lines:
             if self._line[self._length] & 0xC0 != 0x80:
                 break
 
+    @rarely
     def _borrow_buffer(self) -> bool:
         if self._length == _LONGEST_LINE:
             self._fault = "the line is too long: keep it to 4,096 bytes"
-        elif not self._fault:
+        else:
             try:
                 self._line = bytearray(_LONGEST_LINE)
                 self._line[:_USUAL_SIZE] = self._usual_line
@@ -102,7 +103,7 @@ class Lines:
 
     def _end_line(self) -> None:
         if self._length == len("status") and self._line.startswith(b"status"):
-            self._status.print()  # with nothing loaded, as that would change the heap's figures
+            self._status.print()  # before anything is loaded, which would change the heap's figures
         elif self._length and not self._fault:
             self._execute()
         if self._fault:

@@ -1,11 +1,11 @@
-"""The `status` event. Printing it leaves the heap as it was."""
+"""The `status` event. Its figures leave out what printing them takes of the heap."""
 
 import gc
 
 import micropython
 from micropython import const
 
-from ..system import system_heap
+from ..paging import rarely
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -32,24 +32,39 @@ class Status:
         self._conversation = conversation
         self._theme = theme
         self._dialler = dialler
+        self._own_total = 0
 
     def print(self) -> None:
-        presenter = self._presenter
-        event = presenter.console.event("status").raw(self._fixed)
-        event.put("theme", presenter.screen.theme).put("brightness", presenter.screen.brightness)
-        event.put("state", presenter.state).put("step", presenter.step)
-        event.put("problem", presenter.problem).put("dropped", presenter.drops)
-        event.put("clock", self._conversation.clock.is_known())
-        event.put("tool_runs", self._conversation.calls.runs)
-        event.put("switch_us", self._theme.switch_us).put("evictions", self._dialler.evictions)
-        self._put_memory()
-        event.send()
-
-    def _put_memory(self) -> None:
+        total = _heap_total() if _heap_total else 0
         with_garbage = gc.mem_alloc()
-        event = self._presenter.console
-        event.put("system_heap_free", system_heap()[0] or None)
-        event.put("system_heap_lowest", system_heap()[2] or None)
         gc.collect()
-        event.put("heap_used", gc.mem_alloc()).put("heap_freed", with_garbage - gc.mem_alloc())
-        event.put("heap_total", _heap_total and _heap_total())
+        self._print(gc.mem_alloc(), with_garbage, total - self._own_total)
+        gc.collect()
+        self._own_total += _heap_total() - total if _heap_total else 0
+
+    @rarely
+    def _print(self, used: int, with_garbage: int, total: int) -> None:
+        from ..system import system_heap
+
+        presenter, conversation = self._presenter, self._conversation
+        free, _, lowest = system_heap()
+        event = presenter.console.event("status").raw(self._fixed)
+        for key, value in (
+            ("theme", presenter.screen.theme),
+            ("brightness", presenter.screen.brightness),
+            ("state", presenter.state),
+            ("step", presenter.step),
+            ("problem", presenter.problem),
+            ("dropped", presenter.drops),
+            ("clock", conversation.clock.is_known()),
+            ("tool_runs", conversation.calls.runs),
+            ("switch_us", self._theme.switch_us),
+            ("evictions", self._dialler.evictions),
+            ("system_heap_free", free or None),
+            ("system_heap_lowest", lowest if free else None),
+            ("heap_used", used),
+            ("heap_freed", with_garbage - used),
+            ("heap_total", total or None),
+        ):
+            event.put(key, value)
+        event.send()

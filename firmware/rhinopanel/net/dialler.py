@@ -67,13 +67,17 @@ class Dialler:
         if self._steps:
             if not next(self._steps, True):
                 return
-            self._steps = None
-            if not self._link.failure:
-                self._is_online = True
-                self._since = now
-                self._router.connected(now)
+            self._end_attempt(now)
         if self._link.failure:
             self._pause(self._link.failure, now)
+
+    @rarely
+    def _end_attempt(self, now: int) -> None:
+        self._steps = None
+        if not self._link.failure:
+            self._is_online = True
+            self._since = now
+            self._router.connected(now)
 
     @rarely
     def _pause(self, failure: tuple[int, object], now: int) -> None:

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from ..wire.reader import Reader
 
 _CHUNK_SIZE = const(256)
-_LARGEST_SUBMIT = const(1220)  # one whose four ids are all quotes, with a PUBACK before it
+_IDLE_SIZE = const(160)  # a report of a property, with a PUBACK before it
 _ENVELOPE_SIZE = const(460)  # what a message has round its content, at most
 _RETAIN = const(0x01)
 _PINGREQ = const(b"\xc0\0")
@@ -40,7 +40,7 @@ class Link:
         longest = max(len(down) for _, down in topics)
         self.stream: socket | None = None
         self.topics = topics
-        self.outbox = Outbox(_LARGEST_SUBMIT + longest)
+        self.outbox = Outbox(_IDLE_SIZE + longest)
         self.on_message: Callable[[int | None, bool, int], None] | None = None
         self.on_packet: Callable[[int, int], None] | None = None  # any other packet, while dialling
         self.first_byte = -1  # that this connection has brought
@@ -85,6 +85,11 @@ class Link:
             outbox.make_room(size)  # at once, since each growth leaves a copy behind
         outbox.begin_publish(topic)
         return outbox
+
+    @rarely
+    def reserve(self, size: int) -> None:
+        """Keeps room for messages of this size, so that they go without allocating."""
+        self.outbox.resize(max(size, _IDLE_SIZE) + len(self._receiver.topic))
 
     def publish(self) -> None:
         self.outbox.end_publish()

@@ -2,6 +2,7 @@
 
 from micropython import const
 
+from ..paging import rarely
 from ..wire import slot
 from ..wire.writer import Writer
 
@@ -27,6 +28,13 @@ class Outbox(Writer):
     def clear(self) -> None:
         self.buffer = self._usual_buffer  # a long question may have replaced it
         self.length = self._sent = self._write_end = 0
+
+    @rarely
+    def resize(self, capacity: int) -> None:
+        """From the next time that it is empty."""
+        self._usual_buffer = bytearray(capacity)
+        if not self.length:
+            self.clear()
 
     def acknowledge(self, packet_id: int) -> None:
         self.raw(_PUBACK)._pair(packet_id)

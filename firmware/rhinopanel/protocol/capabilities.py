@@ -3,6 +3,7 @@
 from micropython import const
 
 from ..wire import slot
+from ..paging import rarely
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -41,6 +42,7 @@ class Capabilities:
         self.reported_tools = 0
         self.races = 0  # reports in a row that came too early
 
+    @rarely
     def add_tool(self, name: str, run: Run, read: Read | None, schema_revision: int) -> None:
         if any(tool[0] == name.encode() for tool in self.tools):
             raise ValueError("there is already a tool named " + name)

@@ -53,13 +53,16 @@ class WallClock:
         left = slot.difference(unix_ms, self._minute_ms) - ticks_diff(now, self._minute_at)
         return min(left, longest_ms)
 
+    @rarely
     def ask(self, now: int) -> None:
         sender = self._sender
         slot.copy(self._token, sender.next_token())
         self._asked_at = now
         sender.send(sender.open(CLOCK, self._token, "getNtp"))
 
-    connected = ask
+    @rarely
+    def connected(self, now: int) -> None:
+        self.ask(now)
 
     @rarely
     def receive(self, _route: int, answer: Message, now: int) -> str | None:

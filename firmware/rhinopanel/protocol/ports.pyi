@@ -26,6 +26,7 @@ class Transport(Protocol):
         """Starts a message. `size` is that of its payload, if it may be more than a call's."""
     def publish(self) -> None:
         """Sends that message. Never raises and never waits."""
+    def reserve(self, size: int) -> None: ...
     def has_unsent(self) -> bool: ...
     def drop(self, problem: int, detail: object = None) -> None:
         """Gives up the connection. The protocol hears of it later, not during this call."""

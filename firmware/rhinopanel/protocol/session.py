@@ -101,22 +101,31 @@ class Session:
             self._sender.listener.failed(problem, detail)
 
     def tick(self, now: int) -> None:
-        is_unanswered = self.request.has_run_out(now) and self.request.method == "capabilityReport"
-        if is_unanswered and self._sender.has_heard:  # the link is alive, as other topics answer
-            self.restart(now, problems.NO_SIGNALING)
+        if self.request.has_run_out(now):
+            self._judge_silence(now)
         self.request.tick(now)
         if self.resumption:
             self.resumption.tick(now)
         if ticks_diff(now, self._due) < 0:
             return
-        if self._phase == _PAUSED:
-            self.open(now)
-            if self._lacks_signaling:
-                self._clock.ask(now)  # its answer tells this from a dead link
-        elif self._phase == _NEGOTIATING:
-            self.restart(now, problems.SESSION_NOT_ESTABLISHED)
-        elif self._phase == _READY:
+        if self._phase == _READY:
             self._failures = 0
+        elif self._phase == _PAUSED or self._phase == _NEGOTIATING:
+            self._end_wait(now)
+
+    @rarely
+    def _judge_silence(self, now: int) -> None:
+        if self.request.method == "capabilityReport" and self._sender.has_heard:
+            self.restart(now, problems.NO_SIGNALING)  # the link is alive, as other topics answer
+
+    @rarely
+    def _end_wait(self, now: int) -> None:
+        if self._phase == _NEGOTIATING:
+            self.restart(now, problems.SESSION_NOT_ESTABLISHED)
+            return
+        self.open(now)
+        if self._lacks_signaling:
+            self._clock.ask(now)  # its answer tells this from a dead link
 
     @rarely
     def take_answer(self, answer: Message, now: int) -> None:

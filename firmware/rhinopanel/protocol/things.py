@@ -66,7 +66,13 @@ class Things:
             self._report_changes()
 
     def receive(self, route: int, message: Message, now: int) -> str | None:
-        if slot.present(message.code):  # an answer; a lost report is made good at the next login
+        if slot.holds(message.method, "reportReply"):  # a lost report is made good at a login
+            return None
+        return self._take(route, message, now)
+
+    @rarely
+    def _take(self, route: int, message: Message, now: int) -> str | None:
+        if slot.present(message.code):
             if slot.holds(message.method, "reportInfoReply") and is_accepted(message):
                 self._info_sends_left = 0
                 if self.on_reported:

@@ -6,6 +6,7 @@ from micropython import const
 
 from .. import reasons
 from ..outcome import FAILED, SUCCEEDED, UNKNOWN
+from ..paging import rarely
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -58,14 +59,22 @@ class ThemeTool:
 
     def write(self, theme: object) -> str:
         """Switches to a theme, given by its name or its number, and saves it."""
+        return self._write(theme)
+
+    def act(self, action: Answerable) -> None:
+        self._act(action)
+
+    @rarely
+    def _write(self, theme: object) -> str:
         if theme not in ("light", "dark", 0, 1) or type(theme) is bool:
             raise ValueError
         result = self.run("dark" if theme in ("dark", 1) else "light")
         self._save()
         return result[0] if isinstance(result, tuple) else SUCCEEDED
 
-    def act(self, action: Answerable) -> None:
+    @rarely
+    def _act(self, action: Answerable) -> None:
         from ..protocol.verdicts import conclude
 
         theme = action.params.get("theme") if len(action.params) == 1 else None
-        conclude(action, lambda: self.write(theme))
+        conclude(action, lambda: self._write(theme))

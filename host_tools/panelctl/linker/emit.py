@@ -18,6 +18,7 @@ Place = tuple[str, int]  # a source file, and a line of it
 
 PART_LOADER = paths.ONBOARD / "part_loader.py"
 _LINKER = ("(linker)", 0)
+_LONGEST_INTERNED = 10  # by the compiler, of its own accord
 _ONE_BYTE_NAMES = 125
 _FORGET_CORE = [  # an earlier Agent has left it without its constructors
     "import sys",
@@ -39,8 +40,9 @@ def link(sources: Mapping[str, str], left_out: frozenset[str]) -> list[Linked]:
     plan = Plan(firmware, left_out)
     reach = Reach(plan, called_from_outside(firmware))
     reply_code.move_out(firmware, plan, reach.in_replies_alone)
-    names = Names(firmware)
-    return [_emit(firmware, names, plan, unit, reach.at_boot_alone) for unit in plan.units]
+    names = Names(firmware, plan)
+    units = sorted(plan.units, key=plan.is_agents, reverse=True)  # they get the names in ROM
+    return [_emit(firmware, names, plan, unit, reach.at_boot_alone) for unit in units]
 
 
 def _emit(
@@ -55,7 +57,7 @@ def _emit(
         body += _placed(ast.Module(statements, []), module.path)
         if module.name == WIRING:
             head += _FORGET_CORE
-            tail += _forget_boot_code(names, boot_code, needs)
+            tail += _forget_boot_code(names, boot_code, needs, unit, plan.core)
     if unit.name == "base":
         loader = stripped(PART_LOADER.read_text(encoding="utf-8"))
         head += [code for code, _ in _placed(loader, "")]
@@ -86,16 +88,19 @@ def _commonest_names_first(code: str) -> str:
             for node in ast.walk(function):
                 if not (isinstance(node, ast.Name) and node.id in local):
                     counts.update(identifiers(node))
-    names = [name for name, _ in counts.most_common(_ONE_BYTE_NAMES) if not iskeyword(name)]
-    return "if not __name__: _." + ".".join(names)  # compiled, and never run
+    names = [name for name, _ in counts.most_common(_ONE_BYTE_NAMES)]
+    # A string that is a known name is kept as one, which takes half as much as a long string.
+    names += [name for name in counts if len(name) > _LONGEST_INTERNED]
+    uses = "; ".join(f"_.{name}" for name in names if not iskeyword(name))
+    return f"if not __name__: {uses}"  # compiled, and never run
 
 
-def _forget_boot_code(names: Names, methods: list[Function], needs: Needs) -> list[str]:
+def _forget_boot_code(names: Names, methods: list[Function], needs: Needs, wiring: Unit, core: Unit) -> list[str]:
     """A body for the wiring's empty function of this name."""
-    lines = [f"def {names.of_global(Reference(WIRING, '_forget_boot_code'))}():"]
+    lines = [f"def {names.of_global(Reference(WIRING, '_forget_boot_code'), wiring)}():"]
     for method in methods:
         assert method.owner
-        linked = names.of_global(Reference(method.module.name, method.owner.name))
+        linked = names.of_global(Reference(method.module.name, method.owner.name), core)
         needs.from_units.setdefault("core", set()).add(linked)
         lines.append(f"    del {linked}.{names.of_attribute(method.module, method.node.name)}")
     return lines

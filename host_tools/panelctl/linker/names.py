@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from panelctl.linker import port_names
-from panelctl.linker.plan import PUBLIC_MODULES
+from panelctl.linker.plan import PUBLIC_MODULES, Plan, Unit
 from panelctl.linker.source import Firmware, Module, Reference, bound_names
 
 _PUBLIC_CLASSES = ("Action", "Arguments")  # products are handed these
@@ -19,7 +19,7 @@ _MOST_ARGUMENTS = 12
 
 
 class Names:
-    def __init__(self, firmware: Firmware) -> None:
+    def __init__(self, firmware: Firmware, plan: Plan) -> None:
         modules = firmware.modules.values()
         nodes = [node for module in modules for node in ast.walk(module.tree)]
         self._keywords = {node.arg for node in nodes if isinstance(node, ast.keyword)}
@@ -39,13 +39,20 @@ class Names:
             firmware
         )
         self._attributes: dict[str, int] = {}
-        self._globals: dict[Reference, int] = {}
+        # A part's own globals need differ only from those of the units that stay loaded.
+        staying = [module for unit in (*plan.core.providers, plan.core) for module in unit.modules]
+        self._shared = {reference: n for n, reference in enumerate(_globals_of(staying))}
+        self._globals = {
+            unit: {ref: n for n, ref in enumerate(_globals_of(unit.modules), len(self._shared))}
+            for unit in plan.units
+            if unit not in (*plan.core.providers, plan.core)
+        }
 
-    def of_global(self, reference: Reference) -> str:
+    def of_global(self, reference: Reference, home: Unit) -> str:
         assert reference.name
         if reference.module in PUBLIC_MODULES and not is_private(reference.name):
             return reference.name
-        return self._name(self._globals.setdefault(reference, len(self._globals)))
+        return self._name(self._globals.get(home, self._shared)[reference])
 
     def of_attribute(self, module: Module, name: str) -> str:
         """A private name is known in its own module alone, and in those that inherit from it."""
@@ -70,6 +77,15 @@ class Names:
 
     def _name(self, number: int) -> str:
         return self._spare[number] if number < len(self._spare) else f"_{number}"
+
+
+def _globals_of(modules: list[Module]) -> list[Reference]:
+    return [
+        binding
+        for module in modules
+        for name, binding in module.bindings.items()
+        if binding == Reference(module.name, name)
+    ]
 
 
 def fixed_names(firmware: Firmware) -> set[str]:

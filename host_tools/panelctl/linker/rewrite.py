@@ -105,7 +105,7 @@ class Rewriter(ast.NodeTransformer):
     visit_SetComp = visit_DictComp = visit_GeneratorExp = visit_ListComp  # noqa: N815
 
     def visit_Global(self, node: ast.Global) -> ast.stmt:
-        node.names = [self._names.of_global(Reference(self._module.name, n)) for n in node.names]
+        node.names = [self._names.of_global(Reference(self._module.name, n), self._unit) for n in node.names]
         return node
 
     def visit_alias(self, node: ast.alias) -> ast.alias:
@@ -131,12 +131,12 @@ class Rewriter(ast.NodeTransformer):
             if not home:
                 lines.append(f"raise ImportError({_NOT_INSTALLED % reference.module!r})")
             elif home is self._unit:
-                lines.append(f"{name} = {self._names.of_global(binding)}")
+                lines.append(f"{name} = {self._names.of_global(binding, home)}")
             elif home in self._unit.providers:
-                linked = self._names.of_global(binding)
+                linked = self._names.of_global(binding, home)
                 lines.append(f"from {spelling(home.name)} import {linked} as {name}")
             else:
-                late.setdefault(home.name, []).append((name, self._names.of_global(binding)))
+                late.setdefault(home.name, []).append((name, self._names.of_global(binding, home)))
         for unit, pairs in late.items():
             lines += self._load(unit, pairs)
         statements = ast.parse("\n".join(lines)).body
@@ -180,7 +180,7 @@ class Rewriter(ast.NodeTransformer):
         """The new name of a function or class, where it is defined."""
         if self._class:
             return self._names.of_attribute(self._module, name)
-        return self._local(name) or self._names.of_global(Reference(self._module.name, name))
+        return self._local(name) or self._names.of_global(Reference(self._module.name, name), self._unit)
 
     def _binding_of(self, node: ast.expr) -> Binding | None:
         if not isinstance(node, ast.Name) or self._local(node.id):
@@ -204,7 +204,7 @@ class Rewriter(ast.NodeTransformer):
         home = self._unit.home_of(binding.module)
         if not home:
             raise self._module.error(node, f"{binding.module} is not installed with this module")
-        name = self._names.of_global(binding)
+        name = self._names.of_global(binding, home)
         if home is not self._unit:
             self._needs.from_units.setdefault(home.name, set()).add(name)
         return ast.Name(name, node.ctx)
