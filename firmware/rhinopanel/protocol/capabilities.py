@@ -2,8 +2,8 @@
 
 from micropython import const
 
-from ..wire import slot
 from ..paging import rarely
+from ..wire import slot
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:

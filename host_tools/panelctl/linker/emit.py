@@ -95,7 +95,9 @@ def _commonest_names_first(code: str) -> str:
     return f"if not __name__: {uses}"  # compiled, and never run
 
 
-def _forget_boot_code(names: Names, methods: list[Function], needs: Needs, wiring: Unit, core: Unit) -> list[str]:
+def _forget_boot_code(
+    names: Names, methods: list[Function], needs: Needs, wiring: Unit, core: Unit
+) -> list[str]:
     """A body for the wiring's empty function of this name."""
     lines = [f"def {names.of_global(Reference(WIRING, '_forget_boot_code'), wiring)}():"]
     for method in methods:

@@ -35,6 +35,7 @@ class Unit:
     name: str
     modules: list[Module]  # each after those that it imports
     providers: list["Unit"]  # the units whose modules it uses and has no copy of
+    root: str = ""  # the module that a function imports, if it is a part
     late: dict[str, "Unit"] = field(default_factory=dict)  # by the module that a function imports
 
     def home_of(self, module: str) -> "Unit | None":
@@ -66,7 +67,7 @@ class Plan:
         kept = [each for each in wired if not _runs_at_boot(each.name) and each.name != _LAYOUT]
         self.core = Unit("core", kept, early)
         running = [*early, self.core]
-        wiring = Unit("0", self._gather([WIRING], running), running)
+        wiring = Unit("0", self._gather([WIRING], running), running, WIRING)
         libraries = [
             Unit(name, self._gather([name], early, _always), early)
             for name in PUBLIC_MODULES
@@ -79,15 +80,16 @@ class Plan:
     def is_agents(self, unit: Unit) -> bool:
         is_early = unit in self.core.providers
         return (
-            is_early or self.core in (unit, *unit.providers) or _runs_at_boot(unit.modules[-1].name)
+            is_early or self.core in (unit, *unit.providers) or _runs_at_boot(unit.root)
         )
 
     def runs_after_boot(self, unit: Unit) -> bool:
-        return not _runs_at_boot(unit.modules[-1].name)
+        return not _runs_at_boot(unit.root)
 
     def add_part(self, name: str, modules: list[Module]) -> None:
         """One that is made of core's own code."""
-        part = Unit(self._next_number(), modules, [*self.core.providers, self.core], self.core.late)
+        part = Unit(self._next_number(), modules, [*self.core.providers, self.core], name)
+        part.late = self.core.late
         self.core.late[name] = part
         self.units.append(part)
 
@@ -104,7 +106,7 @@ class Plan:
                     continue
                 if name not in known:
                     modules = self._gather([name], providers, follow)
-                    known[name] = Unit(self._next_number(), modules, providers)
+                    known[name] = Unit(self._next_number(), modules, providers, name)
                     self.units.append(known[name])
                     self._add_late_units([known[name]], providers, known, follow)
                 user.late[name] = known[name]

@@ -33,7 +33,7 @@ class Reach:
         """The port or a product may call any of `fixed`."""
         self._functions: list[Function] = []
         self._bases: dict[str, set[str]] = {}
-        later, at_boot = set(fixed), set()
+        later, at_boot = set(fixed), set[str]()
         for module in plan.core.modules:
             later |= self._take_apart(module)
         for unit in plan.units:

@@ -105,7 +105,9 @@ class Rewriter(ast.NodeTransformer):
     visit_SetComp = visit_DictComp = visit_GeneratorExp = visit_ListComp  # noqa: N815
 
     def visit_Global(self, node: ast.Global) -> ast.stmt:
-        node.names = [self._names.of_global(Reference(self._module.name, n), self._unit) for n in node.names]
+        node.names = [
+            self._names.of_global(Reference(self._module.name, n), self._unit) for n in node.names
+        ]
         return node
 
     def visit_alias(self, node: ast.alias) -> ast.alias:
@@ -180,7 +182,9 @@ class Rewriter(ast.NodeTransformer):
         """The new name of a function or class, where it is defined."""
         if self._class:
             return self._names.of_attribute(self._module, name)
-        return self._local(name) or self._names.of_global(Reference(self._module.name, name), self._unit)
+        return self._local(name) or self._names.of_global(
+            Reference(self._module.name, name), self._unit
+        )
 
     def _binding_of(self, node: ast.expr) -> Binding | None:
         if not isinstance(node, ast.Name) or self._local(node.id):

@@ -118,8 +118,8 @@ class Firmware:
                     kept.append(node)
                     for name in bound_names([node]):
                         module.bindings[name] = Reference(module.name, name)
-        for node in ast.walk(module.tree):
-            for name in node.names if isinstance(node, ast.Global) else ():
+        for inner in ast.walk(module.tree):
+            for name in inner.names if isinstance(inner, ast.Global) else ():
                 module.bindings[name] = Reference(module.name, name)
         module.tree.body = kept
 
