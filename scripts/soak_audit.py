@@ -47,7 +47,7 @@ class Audit:
         self.results: dict[str, Entry] = {}  # by call id
         self.reasons: dict[str, str] = {}  # of the calls that ended as unknown, by call id
         self.counts: Counter[str] = Counter()
-        self.heap: list[int] = []  # of the first boot
+        self.heap: list[int] = []  # of the first boot, from its first reply on
         self.reply_is_open = False
         self._flash = flash
         self._installed = self._read_flash()
@@ -129,7 +129,7 @@ class Audit:
     def _take_status(self, status: Event) -> None:
         if status["tool_runs"] != self._runs_since_boot:
             self._breaches.append(f"{status['tool_runs']} runs for {self._runs_since_boot} calls")
-        if status["state"] == "ready" and not self._rebooted:
+        if status["state"] == "ready" and self._runs and not self._rebooted:
             self.heap.append(status["heap_used"])
 
     def _take_entry(self, entry: Entry) -> None:
