@@ -11,6 +11,7 @@ from PIL import ImageChops
 
 from panelctl.cloud.packets import Kind
 from panelctl.testing.rig import virtual_rig
+from panelctl.virtual.board import VirtualBoard
 from panelctl.virtual.radio import WifiStatus
 from support import converse, eventually, open_reply
 
@@ -29,11 +30,13 @@ def count(platform, kind, since=0):
     return sum(passage.from_device and passage.packet.kind == kind for passage in passages)
 
 
+@pytest.mark.slow
 def test_an_idle_link_is_kept_alive_by_pings(board, platform):
     eventually(lambda: count(platform, Kind.PINGREQ) >= 6)
     assert count(platform, Kind.CONNECT) == 1
 
 
+@pytest.mark.slow
 def test_pings_go_on_during_a_flood(board, platform):
     mark = platform.gate.passages.mark()
     deadline = time.monotonic() + 2.5
@@ -153,6 +156,7 @@ def fake_server(kind, serve):
         yield server.getsockname()[1]
 
 
+@pytest.mark.slow
 def test_each_way_to_refuse_a_login_has_its_own_words():
     answers = [b"\x20\x02\x00" + bytes([code]) for code in (1, 2, 3, 4, 5)]
     answers += [b"", b"\x20", b"\x20\x02", b"\x20\x02\x00"]
@@ -171,6 +175,53 @@ def test_each_way_to_refuse_a_login_has_its_own_words():
     ):
         for words in expected:
             assert words in rig.console.wait("problem")["message"]
+
+
+@pytest.mark.parametrize(
+    ("answer", "words"),
+    [
+        (b"\x15\x03\x03\x00\x02\x02\x46", "This port speaks TLS"),
+        (b"HTTP/1.1 400 Bad Request\r\nContent-Length: 0\r\n\r\n", "This port speaks HTTP"),
+    ],
+    ids=["tls", "http"],
+)
+@pytest.mark.parametrize("closes", [True, False])
+def test_a_port_that_speaks_something_else_is_named(answer, words, closes):
+    def serve(server):
+        connection, _ = server.accept()
+        with connection:
+            connection.recv(1024)
+            connection.sendall(answer)
+            while not closes and connection.recv(1024):
+                pass
+
+    with (
+        fake_server(socket.SOCK_STREAM, serve) as port,
+        virtual_rig(config={"mqtt": {"port": port}}) as rig,
+    ):
+        assert words in rig.console.wait("problem")["message"]
+
+
+@pytest.mark.slow
+@pytest.mark.virtual(speed=5, config={})
+def test_two_boards_with_one_identity_say_so(rig, tmp_path):
+    with VirtualBoard(tmp_path, rig.virtual.board, rig.config, speed=5):
+        assert rig.console.events.find(
+            lambda event: "same identity" in str(event.get("message")), 0, timeout=60
+        )
+        assert rig.console.status()["evictions"] >= 3
+
+
+@pytest.mark.slow
+@pytest.mark.virtual(speed=10, config={"mqtt": {"keepalive": 600}})
+def test_a_server_with_no_signalling_stays_connected_and_serves_a_control(board, platform):
+    platform.has_signalling = False
+    mark = platform.gate.passages.mark()
+    platform.cut()
+    assert "no AI signalling" in board.wait("problem", step="session", timeout=30)["message"]
+    assert platform.control({"theme": 1})["code"] == 200
+    assert board.status()["theme"] == "dark"
+    assert count(platform, Kind.CONNECT, mark) == 1
 
 
 @pytest.mark.parametrize("topic_size", [122, 123, 279])
@@ -199,6 +250,26 @@ def test_wifi_that_fails_is_named_and_joined_again(board, virtual, fault, words)
     recovers(board)
 
 
+@pytest.mark.virtual(speed=5, config={})
+def test_a_join_that_fails_twice_on_its_way_is_left_to_finish(board, virtual):
+    joins = len(virtual.radio.joins)
+    virtual.radio.before_join = [(WifiStatus.WRONG_PASSWORD, 2), (WifiStatus.NO_AP_FOUND, 3)]
+    virtual.cut_power()
+    board.wait("boot")
+    board.wait("state", state="connecting")
+    assert "problem" not in [event["event"] for event in board.events.since()]
+    assert len(virtual.radio.joins) == joins + 1
+
+
+@pytest.mark.virtual(
+    config={"wifi": {"ssid": "书房", "password": "secret", "ssid_encoding": "gbk"}}
+)
+def test_a_network_whose_name_is_in_gbk_is_joined(rig, virtual):
+    virtual.radio.networks = {"书房".encode("gbk"): "secret"}
+    virtual.cut_power()
+    recovers(rig.console)
+
+
 @pytest.mark.virtual(speed=10, config={"mqtt": {"host": "localhost"}})
 def test_the_last_address_serves_while_dns_is_dead(board, platform, virtual):
     virtual.radio.dns_is_dead = True
@@ -208,6 +279,7 @@ def test_the_last_address_serves_while_dns_is_dead(board, platform, virtual):
     recovers(board)
 
 
+@pytest.mark.slow
 @pytest.mark.virtual(speed=10, config={"mqtt": {"host": "broker.invalid"}})
 def test_a_name_that_is_not_found_is_named_and_none_is_looked_up_without_wifi(rig, virtual):
     assert "broker.invalid" in rig.console.wait("problem", step="dns")["message"]

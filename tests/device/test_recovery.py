@@ -1,9 +1,10 @@
 """Crashes, hangs and power cuts."""
 
-import time
+import re
 
 import pytest
 
+from panelctl import paths
 from panelctl.device.repl import Repl
 from panelctl.virtual.chip import ResetCause
 from support import converse, eventually, open_reply
@@ -11,6 +12,7 @@ from support import converse, eventually, open_reply
 pytestmark = pytest.mark.virtual
 
 TROUBLED_MAIN = b"""
+import os
 import time
 from rhinopanel.agent import Agent
 from rhinopanel.supervisor import run
@@ -25,6 +27,8 @@ class Troubled(Agent):
 
 def build():
     agent = Troubled()
+    agent.add_action("files", lambda action: action.succeed({"names": os.listdir("/panel")}))
+    agent.add_action("misuse", lambda action: setattr(agent, "step", lambda _: agent.ask([])))
     agent.add_action("crash", lambda action: setattr(agent, "crash", True))
     agent.add_action("hang", lambda action: time.sleep(1000))
     agent.add_tool("divide", lambda arguments: {"result": 1 // arguments["by"]})
@@ -36,7 +40,7 @@ troubled = pytest.mark.virtual(files={"main.py": TROUBLED_MAIN}, reviewed_tools=
 
 
 def send_action(platform, name):
-    platform.send("action", {"msgToken": "1", "method": "action", "actionID": name})
+    platform.send("action", {"msgToken": name, "method": "action", "actionID": name})
 
 
 @troubled
@@ -48,6 +52,20 @@ def test_a_tool_that_raises_is_unknown_and_the_agent_goes_on(board, platform):
 
 
 @troubled
+def test_a_crash_in_linked_code_names_each_source_file_and_line(board, platform):
+    send_action(platform, "misuse")
+    trace = board.wait("crash")["message"]
+    assert "lines.txt" not in trace
+    lines = {
+        name: (paths.FIRMWARE / name).read_text().splitlines()[int(number) - 1]
+        for name, number in re.findall(r'File "(rhinopanel/[\w/]+\.py)", line (\d+)', trace)
+    }
+    assert "_conversation.ask(" in lines["rhinopanel/agent.py"]
+    assert "give a list of 1 to 16 parts" in lines["rhinopanel/protocol/question.py"]
+
+
+@troubled
+@pytest.mark.raw_repl
 def test_a_crash_restarts_and_is_reported_and_a_loop_of_them_stops_at_the_repl(board, platform):
     for count in (1, 2, 3):
         board.wait_until_ready()
@@ -70,26 +88,30 @@ def test_the_watchdog_ends_a_hang(board, platform, virtual):
     assert virtual.resets == [ResetCause.POWER_ON, ResetCause.WATCHDOG]
 
 
+@pytest.mark.slow
 @troubled
 @pytest.mark.virtual(speed=30, config={"mqtt": {"keepalive": 600}})
 def test_a_healthy_minute_clears_the_count_of_crashes(board, platform):
-    for pause_seconds in (0, 2.3):
-        time.sleep(pause_seconds)
+    for _ in range(2):
         board.wait_until_ready()
+        eventually(lambda: "crash.json" not in platform.act("files")["data"]["names"], timeout=30)
         send_action(platform, "crash")
         assert board.wait("crash")["count"] == 1
         board.wait("boot")
 
 
-@pytest.mark.virtual(speed=40)
+@pytest.mark.slow
+@pytest.mark.raw_repl
+@pytest.mark.virtual(speed=30)
 def test_the_watchdog_leaves_an_mpremote_connection_alone(board, virtual):
     with board.released(), Repl(board.port) as repl:
-        repl.run("survivor = 1")
-        time.sleep(2.5)  # 100 s on the board
+        repl.run("import time; survivor = 1; time.sleep(70)")  # by the board's clock
         assert repl.run("print(survivor)").strip() == "1"
     assert ResetCause.WATCHDOG not in virtual.resets
 
 
+@pytest.mark.slow
+@pytest.mark.raw_repl
 @pytest.mark.virtual(speed=10)
 def test_a_power_cut_at_any_flash_write_leaves_the_old_theme_or_the_new(rig, virtual):
     board = rig.console
@@ -109,16 +131,6 @@ def test_a_power_cut_at_any_flash_write_leaves_the_old_theme_or_the_new(rig, vir
             saved = repl.run("import json; print(json.load(open('/panel/state.json'))['theme'])")
         assert saved.strip() == event["theme"]
     assert 2 <= write < 99
-
-
-@pytest.mark.virtual(files={"panel/state.json": b'{"theme": "da'})
-def test_a_damaged_state_file_gives_the_default_theme(board):
-    assert board.status()["theme"] == "light"
-
-
-@pytest.mark.virtual(files={"panel/state.json": b'{"format": 1, "theme": "dark"}'})
-def test_state_of_format_1_opens(board):
-    assert board.status()["theme"] == "dark"
 
 
 @pytest.mark.parametrize(

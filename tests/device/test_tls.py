@@ -34,6 +34,7 @@ def server_with(certificate):
     return context
 
 
+@pytest.mark.slow
 def test_a_call_works_over_tls_after_idling_and_across_records(authority, config):
     with virtual_rig(config=config, tls=server_with(authority.issue_cert("localhost"))) as rig:
         board = rig.console
@@ -62,6 +63,7 @@ def test_a_wrong_certificate_is_refused(authority, config, flaw):
         assert rig.platform.gate.passages.since() == []
 
 
+@pytest.mark.slow
 def test_refused_handshakes_leak_no_socket(config):
     wrong = server_with(trustme.CA().issue_cert("localhost"))
     with virtual_rig(config=config, tls=wrong, speed=50) as rig:
@@ -69,6 +71,7 @@ def test_refused_handshakes_leak_no_socket(config):
             assert "Cannot reach" not in rig.console.wait("problem")["message"]
 
 
+@pytest.mark.slow
 def test_a_handshake_that_stalls_is_given_up_and_nothing_goes_in_plain_text(config):
     with socket.create_server(("127.0.0.1", 0)) as server:
         config["mqtt"]["port"] = server.getsockname()[1]
@@ -80,3 +83,13 @@ def test_a_handshake_that_stalls_is_given_up_and_nothing_goes_in_plain_text(conf
                     assert connection.recv(4096).startswith(b"\x16\x03")  # a TLS handshake record
                     assert rig.console.status()["state"] == "connecting"
                     assert "No answer" in rig.console.wait("problem")["message"]
+
+
+def test_tls_sent_to_a_plain_port_points_at_the_port(config):
+    with virtual_rig(config=config) as rig:
+        assert "Check mqtt.port" in rig.console.wait("problem", timeout=30)["message"]
+
+
+def test_plain_mqtt_sent_to_a_tls_port_points_at_tls(authority):
+    with virtual_rig(tls=server_with(authority.issue_cert("localhost"))) as rig:
+        assert "tls" in rig.console.wait("problem")["message"]
