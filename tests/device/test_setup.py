@@ -125,6 +125,16 @@ def test_the_app_hears_three_replies_then_of_a_failure_and_may_try_again(rig, vi
 
 @pytest.mark.slow
 @on_board()
+def test_a_token_alone_binds_a_board_on_the_network_that_it_has(board, platform, virtual):
+    board.send("setup")
+    invitation(board)
+    token = platform.binding.create_token()
+    assert Phone(virtual).as_app(cmdType=0, token=token)["deviceName"] == "dev1"
+    assert eventually(lambda: platform.binding.sender_of(token), 30) == "P01&dev1"
+
+
+@pytest.mark.slow
+@on_board()
 def test_the_old_network_stays_until_a_new_one_has_worked(board, virtual):
     def set_up(ssid, outcome):
         mark = board.events.mark()

@@ -7,6 +7,7 @@ import threading
 import pytest
 import trustme
 
+from panelctl.device import bundle, deploy
 from panelctl.testing.rig import virtual_rig
 from panelctl.virtual.chip import ResetCause
 from support.releases import BOARD, hollow, push, updatable, whole
@@ -127,6 +128,17 @@ def test_releases_follow_each_other_under_a_products_own_loop(rig, board, platfo
     mark = board.events.mark()
     virtual.cut_power()
     assert board.wait("boot", since=mark)["version"] == "4.0"
+
+
+@pytest.mark.raw_repl
+@on_board(speed=2)
+def test_flashing_replaces_a_kept_release(rig, board, virtual):
+    flashed = board.status()["version"]
+    assert push(rig, "2.0", whole("2.0"))[1]["version"] == "2.0"
+    with board.released():
+        deploy.install(virtual.port, virtual.board, bundle.data(virtual.board, rig.config))
+    board.wait_until_ready()
+    assert board.status()["version"] == flashed
 
 
 @on_board(files={"logs.txt": bytes(700_000)})
