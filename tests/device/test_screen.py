@@ -1,11 +1,12 @@
 """The screen of a whole virtual board. tests/screen has the details of text and paging."""
 
+import gzip
 import re
 import time
 
 import pytest
 
-from panelctl.device import boards, glyphs, picture
+from panelctl.device import boards, bundle, config, glyphs, picture
 from panelctl.testing.rig import virtual_rig
 from support import ROOT, each_board, eventually, open_reply
 from support.reading import Pack, Page
@@ -195,6 +196,19 @@ def test_the_test_picture_has_true_colours_until_a_question(board, virtual, sees
     assert min(glass.getpixel((160, 70))) > 240 > 20 > max(glass.getpixel((10, 70)))
     board.converse("Hello")
     sees("Hello", "Ready")
+
+
+@pytest.mark.slow
+def test_a_board_that_still_has_the_first_releases_pack_converses():
+    old = gzip.decompress((ROOT / "tests" / "screen" / "rpg1-16.bin.gz").read_bytes())
+    name = bundle.data(boards.load("cyd"), config.for_loopback(1)).glyph_name
+    with virtual_rig(files={f"panel/{name}": old}) as rig:
+        rig.console.wait_until_ready()
+        at_rest = settled(rig.console, rig.virtual)
+        assert picture.theme_of(at_rest) == "light"
+        assert len(at_rest.crop((0, 30, 320, 120)).getcolors()) == 1  # it has no large face
+        rig.console.converse("Switch to the dark theme")
+        assert picture.theme_of(settled(rig.console, rig.virtual)) == "dark"
 
 
 def test_page_needs_a_direction(board):

@@ -103,10 +103,3 @@ class Glyphs:
             present &= present - 1
             number += 1
         return number
-
-
-def open_old(file: FileIO) -> Glyphs:
-    """An RPG1 pack, past its first four bytes. Only a board that has one pays for its reader."""
-    from .old_glyphs import OldGlyphs
-
-    return OldGlyphs(file)

@@ -7,6 +7,7 @@ from micropython import const
 
 from ..display import glyphs, row
 from ..display.glyphs import Glyphs
+from ..display.old_pack import open_old
 from ..display.row import Row
 from ..display.transcript import Transcript
 
@@ -22,7 +23,7 @@ def open_glyphs(path: str) -> Glyphs:
     file = open(path, "rb")
     magic = file.read(4)
     if magic == b"RPG1":
-        return glyphs.open_old(file)
+        return open_old(file)
     header = array("H", [0] * glyphs.FIELD_COUNT)
     if magic != b"RPG2" or file.readinto(header) != 2 * len(header):
         raise ValueError(path + " is no glyph pack: run panelctl flash")
