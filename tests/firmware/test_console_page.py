@@ -16,10 +16,11 @@ PAGE = (ROOT / "docs" / "console.md").read_text(encoding="utf-8")
     [
         (SOURCES["commands.py"], r'command == "(\w+)"'),
         ("".join(SOURCES.values()), r'event\("(\w+)"'),
-        (SOURCES["presenter.py"] + SOURCES["status.py"], r'\.put\(\s*"(\w+)"'),
+        (SOURCES["presenter.py"], r'\.put\(\s*"(\w+)"'),
+        (SOURCES["status.py"], r'\("(\w+)", '),
         (SOURCES["reasons.py"], r'const\("(\w+)"\)'),
     ],
-    ids=["commands", "events", "keys", "reasons"],
+    ids=["commands", "events", "keys", "status", "reasons"],
 )
 def test_the_page_names_them_all(text, pattern):
     names = set(re.findall(pattern, text))

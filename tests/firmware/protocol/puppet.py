@@ -34,14 +34,6 @@ class Clock:
         self.now = self.ticks_add(self.now, duration_ms)
 
 
-class Drivers:
-    """Stands in for the module that builds a board's panel."""
-
-    @staticmethod
-    def build(board, _memory):
-        return Panel(board["panel"]), None, None
-
-
 clock = Clock()
 
 
@@ -52,7 +44,6 @@ class Time:
 
 
 sys.modules["time"] = Time
-sys.modules["rhinopanel.startup.panel"] = Drivers
 
 from rhinopanel.console import Console  # noqa: E402
 from rhinopanel.languages import en  # noqa: E402
@@ -68,6 +59,7 @@ from rhinopanel.startup.schema import envelope_reader  # noqa: E402
 from rhinopanel.startup.screen import build  # noqa: E402
 from rhinopanel.state import SavedState  # noqa: E402
 from rhinopanel.tools.theme import ThemeTool  # noqa: E402
+from rhinopanel.wire import slot  # noqa: E402
 from rhinopanel.wire.writer import Writer  # noqa: E402
 
 console = Console()
@@ -126,6 +118,9 @@ class Link:
     def open(self, route, size):
         self._route, self._writer = route, Writer(64)
         return self._writer
+
+    def reserve(self, size):
+        pass
 
     def publish(self):
         payload = self._writer.buffer[: self._writer.length].hex()
@@ -268,10 +263,18 @@ class Puppet:
         event.put("glass", self._panel.theme()).send()
 
 
+class Folder(vfs.VfsPosix):
+    def rename(self, old, new):
+        """With a root, MicroPython 1.25 builds both paths in one buffer, and renames nothing."""
+        vfs.VfsPosix().rename(sys.argv[1] + old, sys.argv[1] + new)
+
+
 def build_screen(panel, text):
     board = {"panel": panel, "buttons": []}
     settings = {"board": board, "device": {"prompts": []}, "glyphs": "glyphs.bin"}
-    screen, _, _ = build(settings, (en.LABELS, en.CANCEL_HINTS), "light", text, lambda: False)
+    language = (en.LABELS, en.CANCEL_HINTS)
+    screen = build(Panel(panel), False, settings, language, "light", text[slot.CONTENT :])
+    screen.borrow(text, lambda: False)
     screen.switch("light")
     return screen
 
@@ -281,7 +284,7 @@ def read_frame():
     return json.loads(sys.stdin.buffer.read(int(header))) if header else None
 
 
-vfs.mount(vfs.VfsPosix(sys.argv[1]), "/panel")
+vfs.mount(Folder(sys.argv[1]), "/panel")
 puppet = Puppet(**read_frame())
 while command := read_frame():
     puppet._obey(command[0], command[1:])
