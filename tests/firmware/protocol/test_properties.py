@@ -41,7 +41,7 @@ GUARDS = {
         UNAUTHORISED,
         "protocol/turn.py",
         "return reasons.CANCELLED",
-        "return self._calls.execute(event, now)",
+        "self._calls.begin(event.reply_id); return self._take_content(event, now)",
     ),
     "expiry": (UNAUTHORISED, "protocol/calls.py", "return reasons.EXPIRED", "pass"),
     "frontend": (UNAUTHORISED, "protocol/calls.py", "return reasons.MALFORMED", "pass"),
