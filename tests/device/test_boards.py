@@ -113,6 +113,7 @@ def test_a_screenshot_equals_the_glass(board, virtual, name):
 
 
 @each_board("t-display", "lichuang-s3")
+@pytest.mark.raw_repl
 def test_the_panel_works_after_a_soft_reset(board, virtual, name):
     with board.released(), Repl(board.port) as repl:
         repl.start("import main")
@@ -121,6 +122,7 @@ def test_the_panel_works_after_a_soft_reset(board, virtual, name):
 
 
 @pytest.mark.parametrize("fault", ["stuck", "unplugged"])
+@pytest.mark.raw_repl
 def test_a_panel_that_breaks_is_no_success_after_a_restart_either(board, virtual, rig, fault):
     virtual.set_fault(fault)
     rig.restart()
@@ -143,3 +145,11 @@ def test_a_dead_panel_gives_no_screenshot(board, virtual):
     virtual.set_fault("unplugged")
     with pytest.raises(PanelError, match="dead line"):
         picture.screenshot(board)
+
+
+@pytest.mark.slow
+@each_board("cyd-35", "c3-round-128", "m5-cores3")
+def test_a_tap_on_the_prompt_asks_it(board, virtual, name):
+    width, height = virtual.panel.size
+    virtual.tap(width // 2, height * 4 // 5)
+    assert board.wait("tool")["status"] == "succeeded"

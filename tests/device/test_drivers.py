@@ -160,14 +160,14 @@ def test_the_self_test_finds_the_best_proof_of_a_panel_that_differs(name, differ
 
 
 @pytest.mark.parametrize("name", TOUCH_BOARDS)
-def test_a_tap_lands_where_the_finger_did_and_allocates_nothing(name):
+def test_a_tap_lands_where_the_finger_did_and_polling_allocates_nothing(name):
     with running_card(name) as card:
         card.show()
         width, height = card.panel.size
         assert lands_near(card, width // 5, height // 3)
         card("panel.hurry()")  # a film on the panel's bus must slow it down
         assert lands_near(card, width - 1, height - 1)
-        assert card("polling_bytes") == 0
+        assert card("allocated(touch.tapped)") == 0
         assert card.show()
         assert card.looks_as_on(name)
         assert card.panel.complaints == []
@@ -251,3 +251,9 @@ def test_a_devkit_takes_a_module_of_another_size(extend):
     with running_card(path) as card:
         assert card.show()
         assert card.looks_as_on(path)
+
+
+def test_a_pen_pin_that_is_stuck_low_is_given_up_on(extend):
+    with running_card(extend("cyd", "[touch]\nirq = 27")) as card:
+        assert not any(card("[touch.tapped() for _ in range(20)]"))
+        assert card("allocated(touch.tapped)") == 0

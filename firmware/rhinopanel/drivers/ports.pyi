@@ -1,6 +1,6 @@
 """What the drivers offer the screen, and ask of it. For the type checker only.
 
-Nothing here allocates, except `restart`. An I2C panel that is unplugged raises
+Nothing here allocates, except `restart` and `measure`. An I2C panel that is unplugged raises
 OSError, from all but `set_brightness`.
 """
 
@@ -53,8 +53,6 @@ class OledBus(Protocol):
     def read(self, kind: int, answer: bytearray) -> None: ...
 
 class TouchChip(Protocol):
-    point: list[int]  # x and y, in the chip's own units
-
     def is_pressed(self) -> bool: ...
-    def measure(self) -> bool:
-        """Fills in `point`. False if the reading is not to be trusted."""
+    def measure(self) -> tuple[int, int] | None:
+        """In the chip's own units. None if the reading is not to be trusted."""

@@ -5,6 +5,8 @@ from time import sleep_ms
 from framebuf import RGB565, FrameBuffer
 from micropython import const
 
+from ..paging import rarely
+
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from machine import Pin
@@ -55,8 +57,7 @@ class Tft:
         self.status_mask = 0
         self.read_format = 0
         self._light = light
-        self._reset = reset
-        self._reset_level = panel["reset_active_high"]
+        self._reset = reset, panel["reset_active_high"]
         self._x_offset, self._y_offset = panel["offset"]
         self._span = bytearray(4)
         self._answer = bytearray(8)  # DMA reads in whole words
@@ -68,11 +69,13 @@ class Tft:
         for count in range(self.strip_lines):
             self._lines.append(strip[: 2 * self.width * (count + 1)])
 
+    @rarely
     def restart(self) -> None:
-        if self._reset:
-            self._reset(self._reset_level)
+        pin, level = self._reset
+        if pin:
+            pin(level)
             sleep_ms(_RESET_PULSE_MS)
-            self._reset(not self._reset_level)
+            pin(not level)
             sleep_ms(_WAKE_MS)
         if self.resets_by_command:
             self.bus.send(_SOFTWARE_RESET, b"")

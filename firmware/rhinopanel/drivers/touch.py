@@ -1,12 +1,15 @@
-"""Turns a touch chip's readings into taps on the screen's pixels."""
+"""What all touch chips share: one tap for each finger that lands, on the screen's pixels."""
 
 from micropython import const
+
+from ..paging import rarely
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from .ports import TouchChip
 
 _POLLS_TO_LIFT = const(3)  # a finger that rests on a film loses contact for moments
+_MOST_ATTEMPTS = const(10)  # so that a pen pin that is stuck low costs nothing
 
 
 class Touch:
@@ -15,23 +18,29 @@ class Touch:
         last, and the last pixel."""
         self.x = self.y = 0
         self._chip = chip
-        self._axes = axes
-        self._held = 0
+        self._axes = tuple(map(tuple, axes))
+        self._held = self._attempts = 0
 
     def tapped(self) -> bool:
         """True once for each finger that lands, which is then at `x` and `y`. Call it each tick."""
         if not self._chip.is_pressed():
             self._held = max(self._held - 1, 0)
-        elif self._held:
+            self._attempts = 0
+        elif self._held or self._attempts == _MOST_ATTEMPTS:
             self._held = _POLLS_TO_LIFT
-        elif self._chip.measure():
-            self._held = _POLLS_TO_LIFT
-            self.x = self._pixel(self._axes[0])
-            self.y = self._pixel(self._axes[1])
-            return True
+        else:
+            return self._locate()
         return False
 
-    def _pixel(self, axis: list[int]) -> int:
-        source, first, last, edge = axis
-        pixel = (self._chip.point[source] - first) * edge // (last - first)
-        return min(max(pixel, 0), edge)
+    @rarely
+    def _locate(self) -> bool:
+        self._attempts += 1
+        point = self._chip.measure()
+        if not point:
+            return False
+        self._held = _POLLS_TO_LIFT
+        self.x, self.y = [
+            min(max((point[source] - first) * edge // (last - first), 0), edge)
+            for source, first, last, edge in self._axes
+        ]
+        return True

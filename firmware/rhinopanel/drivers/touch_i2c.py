@@ -15,7 +15,6 @@ class I2cTouch:
 
     def __init__(self, i2c: I2C, address: int, setup: bytes) -> None:
         """`setup` is sent whenever the chip answers after a silence, in which it may have reset."""
-        self.point = [0, 0]
         self.answers = False
         self._i2c = i2c
         self._address = address
@@ -29,11 +28,9 @@ class I2cTouch:
             self.answers = False
         return self.answers and 0 < self._registers[0] & 15 <= _MOST_FINGERS
 
-    def measure(self) -> bool:
+    def measure(self) -> tuple[int, int]:
         registers = self._registers
-        self.point[0] = (registers[1] & 15) << 8 | registers[2]
-        self.point[1] = (registers[3] & 15) << 8 | registers[4]
-        return True
+        return (registers[1] & 15) << 8 | registers[2], (registers[3] & 15) << 8 | registers[4]
 
     def _read(self) -> None:
         self._i2c.readfrom_mem_into(self._address, _FINGERS, self._registers)

@@ -2,6 +2,8 @@
 
 from micropython import const
 
+from ..paging import rarely
+
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from machine import SPI, Pin, SoftSPI
@@ -11,12 +13,7 @@ if TYPE_CHECKING:
 # Each control byte is answered in the two bytes after it. These measure the pressure, Z1 and Z2,
 # and then X and Y three times, since the first of each has not settled. The last one also powers
 # the chip down, which the pen pin needs. DMA reads in whole words.
-_CONVERSIONS = b"\xb1\0\xc1\0\xd1\0\xd1\0\xd1\0\x91\0\x91\0\x90\0\0\0\0\0"
-_Z1 = const(0)
-_Z2 = const(1)
-_X = const(3)
-_Y = const(6)
-
+_CONVERSIONS = const(b"\xb1\0\xc1\0\xd1\0\xd1\0\xd1\0\x91\0\x91\0\x90\0\0\0\0\0")
 _FULL_SCALE = const(4095)
 _LIGHTEST_PRESS = const(400)
 _GREATEST_JITTER = const(100)
@@ -27,37 +24,29 @@ class Xpt2046:
 
     def __init__(self, spi: SPI | SoftSPI, shared: Bus | None, select: Pin, pen: Pin) -> None:
         """`shared` is the panel's bus, if that is what `spi` is."""
-        self.point = [0, 0]
         self._spi = spi
         self._shared = shared
         self._select = select
         self._pen = pen
-        self._answer = bytearray(len(_CONVERSIONS))
 
     def is_pressed(self) -> bool:
         return not self._pen()
 
-    def measure(self) -> bool:
+    @rarely
+    def measure(self) -> tuple[int, int] | None:
+        answer = bytearray(len(_CONVERSIONS))
         try:
-            self._convert()
+            if self._shared:
+                self._shared.set_slow(True)
         except OSError:
-            return False  # a shared bus could not be built again; the next poll tries anew
-        return self._is_firm() and self._take(0, _X) and self._take(1, _Y)
-
-    def _convert(self) -> None:
-        if self._shared:
-            self._shared.set_slow(True)
+            return None  # the bus could not be built again; the next poll tries anew
         self._select(0)
-        self._spi.write_readinto(_CONVERSIONS, self._answer)
+        self._spi.write_readinto(_CONVERSIONS, answer)
         self._select(1)
-
-    def _is_firm(self) -> bool:
-        first = self._value(_Z1)  # 0 or full scale from a dead line
-        return 0 < first < _FULL_SCALE and first + _FULL_SCALE - self._value(_Z2) > _LIGHTEST_PRESS
-
-    def _take(self, axis: int, conversion: int) -> bool:
-        self.point[axis] = self._value(conversion)
-        return abs(self._value(conversion + 1) - self.point[axis]) < _GREATEST_JITTER
-
-    def _value(self, conversion: int) -> int:
-        return (self._answer[2 * conversion + 1] << 8 | self._answer[2 * conversion + 2]) >> 3
+        z1, z2, _, x, x_again, _, y, y_again = [
+            (answer[at] << 8 | answer[at + 1]) >> 3 for at in range(1, 17, 2)
+        ]
+        is_dead_line = not 0 < z1 < _FULL_SCALE
+        is_firm = z1 + _FULL_SCALE - z2 > _LIGHTEST_PRESS
+        is_steady = max(abs(x - x_again), abs(y - y_again)) < _GREATEST_JITTER
+        return (x, y) if is_firm and is_steady and not is_dead_line else None

@@ -64,13 +64,6 @@ def allocated(function):
     return micropython.mem_total() - before
 
 
-def poll_touch():
-    if touch.tapped():
-        tap[0] += 1
-        tap[1] = touch.x
-        tap[2] = touch.y
-
-
 with open("card.json") as file:
     board, shapes = json.load(file)
 for level, name in enumerate(("low", "high")):
@@ -79,11 +72,10 @@ for level, name in enumerate(("low", "high")):
 panel, touch, problem = build(board, memoryview(bytearray(1920)))
 card = Card(shapes)
 tap = [0, 0, 0]  # how many, and where the last was
-polling_bytes = 0
 poller = poll()
 poller.register(sys.stdin, POLLIN)
 while True:
     if poller.poll(5):
         print(json.dumps({"event": "done", "value": eval(input())}))
-    elif touch:
-        polling_bytes += allocated(poll_touch)
+    elif touch and touch.tapped():
+        tap = [tap[0] + 1, touch.x, touch.y]
