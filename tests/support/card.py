@@ -61,7 +61,7 @@ class Card:
     def __call__(self, expression):
         """Its value in tests/device/programs/card.py."""
         self._console.send(expression)
-        return self._console.wait("done", timeout=30)["value"]
+        return self._console.wait("done", timeout=15)["value"]
 
     def show(self):
         """Draws the card and lights it. Whether it read back."""

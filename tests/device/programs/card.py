@@ -64,6 +64,13 @@ def allocated(function):
     return micropython.mem_total() - before
 
 
+def read_line():
+    line = ""
+    while not line.endswith("\r"):
+        line += sys.stdin.read(1)
+    return line.strip()
+
+
 with open("card.json") as file:
     board, shapes = json.load(file)
 for level, name in enumerate(("low", "high")):
@@ -76,6 +83,6 @@ poller = poll()
 poller.register(sys.stdin, POLLIN)
 while True:
     if poller.poll(5):
-        print(json.dumps({"event": "done", "value": eval(input())}))
+        print(json.dumps({"event": "done", "value": eval(read_line())}))
     elif touch and touch.tapped():
         tap = [tap[0] + 1, touch.x, touch.y]
