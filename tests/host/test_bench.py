@@ -2,10 +2,14 @@
 
 import json
 
+import pytest
+
 from panelctl.cli import bench
 from support import panelctl
 
 
+@pytest.mark.slow
+@pytest.mark.raw_repl
 def test_bench_on_a_port_measures_and_leaves_the_agent_running(board):
     with board.released():
         done = panelctl("bench", "--port", board.port, "--json")

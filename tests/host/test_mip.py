@@ -6,6 +6,8 @@ import runpy
 import subprocess
 import sys
 
+import pytest
+
 from panelctl import paths
 from panelctl.cloud.registry import Identity
 from panelctl.device import boards, config, package, picture
@@ -39,6 +41,8 @@ def test_manifest_freezes_the_firmware_and_its_mqtt_client():
     assert required == ["umqtt.simple"]
 
 
+@pytest.mark.slow
+@pytest.mark.raw_repl
 def test_a_board_set_up_with_stock_mpremote_runs_a_tool_call(tmp_path):
     def run(*arguments):
         command = [sys.executable, "-m", *arguments]
