@@ -14,6 +14,18 @@ from support import converse, each_board, eventually, open_reply
 
 pytestmark = pytest.mark.virtual
 
+OWN_DISPLAY = b"""
+from rhinopanel.agent import Agent
+from rhinopanel.supervisor import run
+
+class Display:
+    proof = "ack"
+    def set_theme(self, theme): return True
+    def show(self, part, text): pass
+
+run(lambda: Agent(Display()))
+"""
+
 
 def go_dark(console):
     console.wait_until_ready()
@@ -153,3 +165,10 @@ def test_a_tap_on_the_prompt_asks_it(board, virtual, name):
     width, height = virtual.panel.size
     virtual.tap(width // 2, height * 4 // 5)
     assert board.wait("tool")["status"] == "succeeded"
+
+
+def test_a_file_without_a_panel_serves_a_products_own_display(tmp_path):
+    path = tmp_path / "mine.toml"
+    path.write_text('chip = "esp32c3"\nfirmware = "ESP32_GENERIC_C3"\n')
+    with virtual_rig(str(path), files={"main.py": OWN_DISPLAY}) as rig:
+        assert go_dark(rig.console) == "succeeded"
