@@ -19,9 +19,13 @@ class Agent:
         settings = prepare()
         del prepare  # and so its code
         run_due(settings, display)
+        from .startup.outputs import build_outputs
+
+        settings["outputs"] = build_outputs(settings, display)
+        del build_outputs
         from .startup.wiring import wire
 
-        parts = wire(self, settings, display)
+        parts = wire(self, settings)
         self._loop, self._dialler, self._conversation, self._things = parts[:4]
         self._theme, self._presenter = parts[4:]
         self._anchor = settings["anchor"]
@@ -42,7 +46,7 @@ class Agent:
         """Reports `read()` whenever it changes. With `write`, the platform can control it."""
         self._things.add_property(name, read, write)
 
-    def ask(self, question: str | list) -> None:
+    def ask(self, question: str | list | tuple) -> None:
         """Asks with a text or a list of parts. Raises ValueError if that cannot be sent."""
         parts = [{"type": "text", "text": question}] if isinstance(question, str) else question
         self._conversation.ask(parts, ticks_ms())

@@ -14,7 +14,7 @@ def read(name: str) -> dict:
     try:
         with open(FOLDER + name) as file:
             content = json.load(file)
-    except (OSError, ValueError, RuntimeError):  # the last is for nesting without end
+    except (OSError, ValueError, RuntimeError, MemoryError):  # the last two: content without end
         return {}
     return content if isinstance(content, dict) else {}
 

@@ -5,11 +5,12 @@ from time import ticks_ms
 from micropython import const
 
 from ..handoff import leave_for
-from ..wire import slot
+from ..protocol.limits import QUESTION_SIZE
+from ..wire.pieces import Pieces
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Iterator
     from typing import Any
 
     from ..presenter import Presenter
@@ -17,8 +18,6 @@ if TYPE_CHECKING:
     from .ports import Api
     from .status import Status
 
-_SPACES = (0x20, 0x09, 0x0B, 0x0C)
-_LONGEST_WORD = const(16)
 _USAGE = const(
     "unknown command. Try: ask TEXT, send JSON, cancel, end, theme dark|light, brightness N,"
     " page next|previous, press N, status, screenshot, picture, setup"
@@ -26,60 +25,34 @@ _USAGE = const(
 
 
 class Command:
-    """A line is first read, and then executed, so that its buffer can be freed in between."""
-
     def __init__(self, agent: Api, presenter: Presenter, buttons: Buttons, status: Status) -> None:
-        self.job: Iterator[None] | None = None  # what is left to do, a step at a time
+        self._job: Iterator[None] | None = None
         self._agent = agent
         self._presenter = presenter
         self._buttons = buttons
         self._status = status
-        self._word = ""
-        self._argument: Any = ""
+        self._argument = ""
 
-    def read(self, line: bytearray, length: int) -> None:
-        self._attempt(self._split, memoryview(line), length)
+    def execute(self, line: list[bytes]) -> "tuple | Iterator[None] | None":
+        """Uses the line's pieces up, and raises ValueError with the fix for a bad one.
 
-    def execute(self) -> None:
-        self._attempt(self._execute)
-
-    def _attempt(self, work: Callable[..., None], *arguments: object) -> None:
+        Returns what is left to do: a question as JSON in pieces, or a job to do a step at a time.
+        """
         try:
-            work(*arguments)
+            command = _take_word(line)
+            if command == "ask":
+                return _as_parts(line)
+            if command == "send":
+                return tuple(line)
+            self._argument = b"".join(line[:2]).decode()
         except UnicodeError:
-            self._presenter.console.error("the line is not UTF-8: set the terminal to UTF-8")
-        except ValueError as error:
-            self._presenter.console.error(str(error))
+            raise ValueError("the line is not UTF-8: set the terminal to UTF-8") from None
+        self._execute(command)
+        return self._job
 
-    def _split(self, line: memoryview, end: int) -> None:
-        """Makes one copy of the argument, where `strip` and `split` would make three."""
-        start = 0
-        while start < end and line[start] in _SPACES:
-            start += 1
-        while start < end and line[end - 1] in _SPACES:
-            end -= 1
-        gap = start
-        while gap < end and line[gap] not in _SPACES:
-            gap += 1
-        command = str(line[start : min(gap, start + _LONGEST_WORD)], "utf-8").lower()
-        while gap < end and line[gap] in _SPACES:
-            gap += 1
-        self._argument = str(line[gap:end], "utf-8")
-        self._word = command
-
-    def _execute(self) -> None:
-        agent, command, console = self._agent, self._word, self._presenter.console
-        if command == "ask":
-            if not self._argument:
-                raise ValueError("ask needs a question, such as: ask Switch to the dark theme")
-            agent.ask(self._argument)
-        elif command == "send":
-            from .strict import compact
-
-            self._argument = compact(self._argument)  # each form frees the one before
-            self._argument = slot.parse(self._argument)
-            agent.ask(self._argument)
-        elif command == "cancel":
+    def _execute(self, command: str) -> None:
+        agent, console = self._agent, self._presenter.console
+        if command == "cancel":
             agent.cancel()
         elif command == "end":
             agent.end_session()
@@ -104,7 +77,7 @@ class Command:
         elif command == "screenshot":
             from ..drivers.screenshot import start
 
-            self.job = start(self._presenter.screen, console)
+            self._job = start(self._presenter.screen, console)
         elif command == "setup":
             leave_for({"name": "setup"})
         elif command == "status":
@@ -131,3 +104,31 @@ class Command:
     def _number(self) -> int:
         """The argument, or -1 if it is no number."""
         return int(self._argument) if self._argument.isdigit() else -1
+
+
+def _take_word(line: list[bytes]) -> str:
+    """Takes the first word off a line, and the spaces round the rest."""
+    _strip(line)
+    start = b"".join(line[:2])
+    word = start.split(None, 1)[0] if start else b""
+    line[:2] = [start[len(word) :]]
+    _strip(line)
+    return word.decode().lower()
+
+
+def _strip(line: list[bytes]) -> None:
+    for end, strip in ((0, bytes.lstrip), (-1, bytes.rstrip)):
+        while line and not strip(line[end]):
+            line.pop(end)
+        if line:
+            line[end] = strip(line[end])
+
+
+def _as_parts(text: list[bytes]) -> tuple[bytes, ...]:
+    if not text:
+        raise ValueError("ask needs a question, such as: ask Switch to the dark theme")
+    parts = Pieces(QUESTION_SIZE).raw('[{"type":"text","text":"')
+    while text:
+        piece = text.pop(0)
+        parts.escaped(piece, 0, len(piece))
+    return parts.raw('"}]').finish()

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from .ports import Api
     from .status import Status
 
-_USUAL_SIZE = const(32)  # a longer line borrows a buffer, until it has been carried out
+_PIECE_SIZE = const(127)  # a long line is kept in pieces, as a small heap has few long gaps
+_SHORT_LINE = const(32)
 _LONGEST_LINE = const(4096)
 _BYTES_PER_TURN = const(260)  # all that the port's buffer holds
 _BACKSPACE = const(0x08)
@@ -24,6 +25,7 @@ _DELETE = const(0x7F)
 _LINE_FEED = const(0x0A)
 _RETURN = const(0x0D)
 _CHECKPOINT = const(0x16)  # asks for a `received` event, so that a sender can pace itself
+_TOO_LONG = const("the line is too long: keep it to 4,096 bytes")
 _NO_MEMORY = const("not enough memory for this line: shorten it, or make main.py smaller")
 
 
@@ -36,7 +38,8 @@ class Lines:
         self._status = status
         self._job: Iterator[None] | None = None
         self._presenter = presenter
-        self._line = self._usual_line = bytearray(_USUAL_SIZE)
+        self._pieces: list[bytes] = []
+        self._line = bytearray(_PIECE_SIZE)  # the piece that is being filled
         self._length = 0
         self._fault: str | None = None  # why the line that is arriving is lost
         self._byte = bytearray(1)
@@ -72,53 +75,70 @@ class Lines:
         return False
 
     def _take(self, byte: int) -> None:
-        if self._length >= _USUAL_SIZE:
+        if self._pieces or self._length >= _SHORT_LINE:
             self._presenter.hold()  # the port's buffer would overflow during a repaint
         if byte == _CHECKPOINT:
             self._presenter.console.event("received").send()
         elif byte == _BACKSPACE or byte == _DELETE:
             self._erase_character()
-        elif self._length < len(self._line) or (not self._fault and self._borrow_buffer()):
+        elif not self._fault:
             self._line[self._length] = byte
             self._length += 1
+            if self._length == _PIECE_SIZE:
+                self._keep_piece()
+
+    def _keep_piece(self) -> None:
+        try:
+            self._pieces.append(bytes(self._line))
+        except MemoryError:
+            self._fault = _NO_MEMORY
+        self._length = 0
+        if len(self._pieces) * _PIECE_SIZE > _LONGEST_LINE:
+            self._fault = _TOO_LONG
 
     @rarely
     def _erase_character(self) -> None:
-        while self._length:
+        while self._length or self._pieces:
+            if not self._length:
+                self._line[:] = self._pieces.pop()
+                self._length = _PIECE_SIZE
             self._length -= 1
             if self._line[self._length] & 0xC0 != 0x80:
                 break
 
-    @rarely
-    def _borrow_buffer(self) -> bool:
-        if self._length == _LONGEST_LINE:
-            self._fault = "the line is too long: keep it to 4,096 bytes"
-        else:
-            try:
-                self._line = bytearray(_LONGEST_LINE)
-                self._line[:_USUAL_SIZE] = self._usual_line
-            except MemoryError:
-                self._fault = _NO_MEMORY
-        return not self._fault
-
     def _end_line(self) -> None:
-        if self._length == len("status") and self._line.startswith(b"status"):
+        if self._length == len("status") and self._line.startswith(b"status") and not self._pieces:
             self._status.print()  # before anything is loaded, which would change the heap's figures
-        elif self._length and not self._fault:
-            self._execute()
-        if self._fault:
-            self._presenter.console.error(self._fault)
-        self._line, self._length, self._fault = self._usual_line, 0, None
+        elif self._length or self._pieces or self._fault:
+            self._try_line()
+        self._length = 0
 
-    @rarely
-    def _execute(self) -> None:
+    def _try_line(self) -> None:
         try:
-            from .commands import Command
-
-            command = Command(self._agent, self._presenter, self._buttons, self._status)
-            command.read(self._line, self._length)
-            self._line = self._usual_line  # a long line's buffer makes room for its question
-            command.execute()
-            self._job = command.job or self._job
+            self._act(self._execute())
+        except ValueError as error:
+            self._fault = str(error)
         except MemoryError:
             self._fault = _NO_MEMORY
+        self._pieces = []
+        if self._fault:
+            self._presenter.console.error(self._fault)
+        self._fault = None
+
+    def _act(self, outcome: "tuple | Iterator[None] | None") -> None:
+        if isinstance(outcome, tuple):  # it is asked from here, once the command's code is free
+            self._agent.ask(outcome)
+        else:
+            self._job = outcome or self._job
+
+    @rarely
+    def _execute(self) -> "tuple | Iterator[None] | None":
+        from .commands import Command
+
+        if len(self._pieces) * _PIECE_SIZE + self._length > _LONGEST_LINE:
+            self._fault = _TOO_LONG
+        if self._fault:
+            return None
+        self._pieces.append(bytes(self._line[: self._length]))
+        command = Command(self._agent, self._presenter, self._buttons, self._status)
+        return command.execute(self._pieces)

@@ -38,7 +38,8 @@ class Status:
         total = _heap_total() if _heap_total else 0
         with_garbage = gc.mem_alloc()
         gc.collect()
-        self._print(gc.mem_alloc(), with_garbage, total - self._own_total)
+        used = gc.mem_alloc()  # before `_print` is so much as looked up, which loads it
+        self._print(used, with_garbage, total - self._own_total)
         gc.collect()
         self._own_total += _heap_total() - total if _heap_total else 0
 

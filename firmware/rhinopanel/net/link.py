@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 
 _CHUNK_SIZE = const(256)
 _IDLE_SIZE = const(160)  # a report of a property, with a PUBACK before it
-_ENVELOPE_SIZE = const(460)  # what a message has round its content, at most
 _RETAIN = const(0x01)
 _PINGREQ = const(b"\xc0\0")
 _PINGS_PER_KEEPALIVE = const(3)
@@ -78,13 +77,9 @@ class Link:
         self._position = self._end = 0
         self.outbox.clear()
 
-    def open(self, route: int, size: int) -> Outbox:
-        outbox, topic = self.outbox, self.topics[route][0]
-        size = size and size + len(topic) + _ENVELOPE_SIZE
-        if size > len(outbox.buffer) - outbox.length:
-            outbox.make_room(size)  # at once, since each growth leaves a copy behind
-        outbox.begin_publish(topic)
-        return outbox
+    def open(self, route: int) -> Outbox:
+        self.outbox.begin_publish(self.topics[route][0])
+        return self.outbox
 
     @rarely
     def reserve(self, size: int) -> None:
@@ -92,24 +87,30 @@ class Link:
         self.outbox.resize(max(size, _IDLE_SIZE) + len(self._receiver.topic))
 
     def publish(self) -> None:
-        self.outbox.end_publish()
+        self.outbox.end_publish(0)
+        self.flush()
+
+    @rarely
+    def publish_with(self, rest: tuple[bytes, ...]) -> None:
+        self.outbox.end_publish(sum(map(len, rest)))
+        self.outbox.follow_with(rest)
         self.flush()
 
     def has_unsent(self) -> bool:
-        return self.outbox.length > 0
+        return self.outbox.has_unsent()
 
     def is_mid_message(self) -> bool:
         """Whether the reader's slots hold part of a message that is still arriving."""
         return self.stream is not None and self._receiver.payload_left > 0
 
     def flush(self) -> None:
-        if self.outbox.length:
+        if self.has_unsent():
             self._attempt(Link._write, 0)
         if not self.stream:
             self.outbox.clear()
             return
         # While output is stuck, input stays unread: TCP then slows the sender down.
-        events = POLLOUT if self.outbox.length else POLLIN
+        events = POLLOUT if self.has_unsent() else POLLIN
         if events != self._events:
             self._events = events
             self._poller.modify(self.stream, events)
@@ -119,12 +120,12 @@ class Link:
 
         Returns whether there is input left over, which a poll would not report.
         """
-        if not self.outbox.length:
+        if not self.has_unsent():
             self._attempt(Link._read, now)
             if self.stream and self._receiver.is_complete:
                 self._dispatch(now)
         self.flush()
-        return self._position < self._end and not self.outbox.length
+        return self._position < self._end and not self.has_unsent()
 
     def keep_alive(self, now: int) -> None:
         """Pings, and notices a link that has gone quiet without closing."""
@@ -132,7 +133,7 @@ class Link:
             self.drop(problems.BROKER_STOPPED)
         elif not 0 <= ticks_diff(now, self._pinged_at) < self._keepalive_ms // _PINGS_PER_KEEPALIVE:
             self._pinged_at = now
-            if not self.outbox.length:
+            if not self.has_unsent():
                 self.outbox.raw(_PINGREQ)
                 self.flush()
 

@@ -1,4 +1,4 @@
-"""MQTT packets on their way out. Each is built whole, so it leaves in one write."""
+"""MQTT packets on their way out. Each but a question is built whole, and leaves in one write."""
 
 from micropython import const
 
@@ -24,16 +24,21 @@ class Outbox(Writer):
         self._packet_start = 0
         self._sent = 0
         self._write_end = 0
+        self._pieces: list[bytes] | None = None  # these go before the buffer
+
+    def has_unsent(self) -> bool:
+        return bool(self.length or self._pieces)
 
     def clear(self) -> None:
         self.buffer = self._usual_buffer  # a long question may have replaced it
         self.length = self._sent = self._write_end = 0
+        self._pieces = None
 
     @rarely
     def resize(self, capacity: int) -> None:
         """From the next time that it is empty."""
         self._usual_buffer = bytearray(capacity)
-        if not self.length:
+        if not self.has_unsent():
             self.clear()
 
     def acknowledge(self, packet_id: int) -> None:
@@ -45,22 +50,44 @@ class Outbox(Writer):
         self.raw(_PUBLISH_AT_LEAST_ONCE)._pair(len(topic))
         self.raw(topic)._pair(self.packet_id)
 
-    def end_publish(self) -> None:
-        """Fills in the packet's length, and closes up the room that it did not need."""
+    def end_publish(self, more: int) -> None:
+        """Fills in the packet's length, and closes up the room that it did not need.
+
+        `more` is how many bytes of it `follow_with` is to add.
+        """
         position = self._packet_start + 1
         body = self._packet_start + len(_PUBLISH_AT_LEAST_ONCE)
-        size = self.length - body
+        size = self.length - body + more
         while size >= _MORE_LENGTH:
             self.buffer[position] = size & 0x7F | _MORE_LENGTH
             position += 1
             size >>= 7
         self.buffer[position] = size
-        position += 1
+        self._close_up(position + 1, body)
+
+    def _close_up(self, position: int, body: int) -> None:
         slot.transfer(self.buffer, position, self.buffer, body, self.length)
         self.length -= body - position
 
+    @rarely
+    def follow_with(self, pieces: tuple[bytes, ...]) -> None:
+        """Adds to the one packet that is unsent, and keeps what is written later behind it."""
+        self._pieces = [bytes(self.buffer[: self.length])] + list(pieces)
+        self.length = 0
+
+    @rarely
+    def _send_pieces(self, stream: socket, pieces: list[bytes]) -> None:
+        while pieces and (count := stream.write(pieces[0])):
+            pieces[0] = pieces[0][count:]
+            if not pieces[0]:
+                pieces.pop(0)
+
     def send(self, stream: socket) -> None:
-        """Writes what the stream will take now. `length` is 0 once all has gone."""
+        """Writes what the stream will take now."""
+        if self._pieces:
+            self._send_pieces(stream, self._pieces)
+            if self._pieces:
+                return
         while self._sent < self.length:
             if self._sent == self._write_end:  # TLS must be retried with the very same bytes
                 self._write_end = self.length

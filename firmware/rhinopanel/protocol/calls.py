@@ -54,10 +54,10 @@ class Submit(Request):
         self.start("toolCallSubmit", result, now)
         return reason
 
-    def _write_params(self, writer: Writer) -> None:
+    def _finish(self, writer: Writer) -> None:
         writer.raw('{"respId":').value(self._reply_id).put("toolCallId", self.call_id)
         writer.put("executionToken", self.execution_token).put("status", self.status)
-        writer.raw(',"result":').raw(self._params).raw("}")
+        self._sender.send(writer.raw(',"result":').raw(self._params).raw("}"))
 
 
 class Calls:

@@ -44,7 +44,6 @@ class Conversation:
         self.session.disconnected(now)
         self.turn.finish("failed", reasons.CONNECTION_LOST)
 
-    @rarely
     def ask(self, parts: object, now: int) -> None:
         """Sends a question, once there is a session and no other reply is under way."""
         self.turn.take_question(parts, self.capabilities.modalities)

@@ -22,10 +22,12 @@ class Answerable(Protocol):
     def fail(self, code: int, message: str) -> None: ...
 
 class Transport(Protocol):
-    def open(self, route: int, size: int) -> Writer:
-        """Starts a message. `size` is that of its payload, if it may be more than a call's."""
+    def open(self, route: int) -> Writer:
+        """Starts a message. Its payload goes into the writer."""
     def publish(self) -> None:
         """Sends that message. Never raises and never waits."""
+    def publish_with(self, rest: tuple[bytes, ...]) -> None:
+        """As `publish`, with more of the payload, which is not copied. Nothing may be unsent."""
     def reserve(self, size: int) -> None: ...
     def has_unsent(self) -> bool: ...
     def drop(self, problem: int, detail: object = None) -> None:

@@ -21,8 +21,6 @@ _MAX_SENDS = const(3)
 class Request:
     """Holds one request at a time. Nothing it writes changes, so a resend is the same bytes."""
 
-    size = 0  # of its parameters, if they may be larger than a call's result
-
     def __init__(self, sender: Sender, route: int) -> None:
         self.method = ""
         self.sends = 0  # 0 unless an answer is awaited
@@ -68,11 +66,11 @@ class Request:
 
     def _send(self) -> None:
         sender = self._sender
-        writer = sender.open(self._route, self._token, self.method, self.size)
+        writer = sender.open(self._route, self._token, self.method)
         if slot.present(sender.session_id) and self.method != "capabilityReport":
             writer.put("sessionId", sender.session_id)
-        self._write_params(writer.raw(',"params":'))
-        sender.send(writer)
+        self._finish(writer.raw(',"params":'))
 
-    def _write_params(self, writer: Writer) -> None:
-        writer.raw(self._params)
+    def _finish(self, writer: Writer) -> None:
+        """Writes the parameters, and sends the message."""
+        self._sender.send(writer.raw(self._params))

@@ -42,9 +42,9 @@ class Sender:
         digits[index] += 1
         return digits
 
-    def open(self, route: int, token: Slot | str, method: str, size: int = 0) -> Writer:
+    def open(self, route: int, token: Slot | str, method: str) -> Writer:
         """Starts a message. The caller adds its other members, then calls `send`."""
-        writer = self.transport.open(route, size)
+        writer = self.transport.open(route)
         return writer.raw('{"msgToken":').value(token).put("method", method)
 
     def send(self, writer: Writer) -> None:

@@ -1,6 +1,6 @@
 """The device as a thing: what it is, its properties, and the way to its actions and updates."""
 
-from time import ticks_add, ticks_diff
+from time import ticks_diff
 
 import micropython
 from micropython import const
@@ -50,7 +50,7 @@ class Things:
     def connected(self, now: int) -> None:
         self._info_sends_left = _MAX_SENDS
         self._send_info(now)
-        self._looked_at = ticks_add(now, -_LOOK_EVERY_MS)
+        self._looked_at = now  # not all at once: each unread answer holds 1.7 KB of Wi-Fi's memory
         for known in self._properties:
             known[_REPORTED] = None
 

@@ -66,7 +66,6 @@ class Turn:
         """Whether there is anything to cancel."""
         return self._phase != _IDLE or self.waiting is not None
 
-    @rarely
     def take_question(self, parts: object, modalities: list[str]) -> None:
         if self.waiting:
             raise ValueError("a question is already waiting: let it go out, or cancel")

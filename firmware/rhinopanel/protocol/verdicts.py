@@ -33,6 +33,9 @@ def write_all(properties: list[list], values: dict) -> str:
     ]
     if not values or len(chosen) < len(values):
         raise ValueError
+    for known in properties:
+        if known[0] in values:
+            known[-1] = None  # the platform now holds another value than the one last reported
     outcomes = set()
     for name, read, write in chosen:
         outcome = write(values[name])

@@ -3,12 +3,11 @@
 import json
 import os
 from select import poll
-from time import ticks_ms
 
 from machine import Pin
 from micropython import const
 
-from .. import __version__, storage, trial_watchdog
+from .. import __version__, trial_watchdog
 from ..console import Console
 from ..handoff import leave_for
 from ..inputs.buttons import Buttons
@@ -25,34 +24,24 @@ from ..protocol.sender import Sender
 from ..protocol.things import Things
 from ..state import SavedState
 from ..tools.theme import ThemeTool
-from ..wire import slot
-from .proof import find_fall, is_enough
 from .topics import topics_of
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
 
-    from ..display.foreign import Display
     from ..loop import Part
 
-_STRIP_SIZE = const(1_920)  # three lines of 320 pixels, which leaves room for the screen's canvas
 
-
-def wire(agent: Any, settings: dict, display: "Display | None") -> tuple:
+def wire(agent: Any, settings: dict) -> tuple:
     """Returns the loop, and the parts that the agent's API calls."""
     device, board = settings["device"], settings["board"]
-    reader = _build_reader()  # the largest buffer comes first, while the heap has long gaps
-    state = _load_state()
+    reader, state, labels, screen, touch, panel_problem, is_provable = settings["outputs"]
     poller = poll()
     link = Link(poller, reader, topics_of(device), device["mqtt"]["keepalive"] * 1000)
-    language = _load_language(device.get("language", "en"))
-    screen, touch, panel_problem, is_provable = _build_screen(
-        settings, display, language, state["theme"], link, reader.slots.text
-    )
-    screen.set_brightness(state.get("brightness", screen.brightness))
-    screen.tick(ticks_ms())  # the controller's memory is random until now
-    presenter = Presenter(Console(), screen, language[0])
+    if screen.panel:
+        screen.borrow(reader.slots.text, link.is_mid_message)
+    presenter = Presenter(Console(), screen, labels)
 
     # An ESP32's random numbers are truly random only while its radio is on, as it is by now.
     sender = Sender(link, presenter, os.urandom(8).hex())
@@ -96,59 +85,6 @@ def wire(agent: Any, settings: dict, display: "Display | None") -> tuple:
 
 def _forget_boot_code() -> None:
     """The linker fills this in: it deletes the constructors and all else that only a boot runs."""
-
-
-def _build_reader() -> Any:
-    from .schema import envelope_reader
-
-    return envelope_reader()
-
-
-def _load_state() -> dict:
-    stored = storage.read("state.json")
-    state = {"theme": "dark" if stored.get("theme") == "dark" else "light"}
-    if type(stored.get("brightness")) is int and 0 <= stored["brightness"] <= 100:
-        state["brightness"] = stored["brightness"]
-    return state
-
-
-def _load_language(name: str) -> tuple:
-    """Its labels, and its hints."""
-    if name == "zh":
-        from ..languages.zh import CANCEL_HINTS, LABELS
-    else:
-        from ..languages.en import CANCEL_HINTS, LABELS
-    return LABELS, CANCEL_HINTS
-
-
-def _build_screen(
-    settings: dict, display: "Display | None", language: tuple, theme: str, link: Link, text: Any
-) -> tuple:
-    """The screen, its touch panel, what is wrong, and whether its proof is good for a success."""
-    required = settings["device"]["require_proof"]
-    if display:
-        from ..display.foreign import ForeignScreen
-
-        required = settings["device"].get("own_display_proof", required)
-        return ForeignScreen(display, theme), None, None, is_enough(display.proof, required)
-    if not settings["board"]["panel"]:
-        from ..display.absent import AbsentScreen
-
-        return AbsentScreen(theme), None, None, False
-    memory = text[slot.CONTENT :]  # idle, unless a message is arriving
-    panel, touch, problem = _build_panel(settings["board"], memory[:_STRIP_SIZE])
-    from .screen import build
-
-    screen = build(panel, bool(touch), settings, language, theme, memory[_STRIP_SIZE:])
-    screen.borrow(text, link.is_mid_message)
-    fall = find_fall(screen.proof)
-    return screen, touch, problem or fall, not fall and is_enough(screen.proof, required)
-
-
-def _build_panel(board: dict, strip: memoryview) -> tuple:
-    from .panel import build
-
-    return build(board, strip)
 
 
 def _for_dialling(device: dict) -> dict:

@@ -43,7 +43,7 @@ class Writer:
         """Strings, slots, whole numbers, booleans and None are written without allocating."""
         kind = type(value)
         if kind is str:
-            self._quote(value, 0, slot.size_in_bytes(value))
+            self.raw('"').escaped(value, 0, slot.size_in_bytes(value)).raw('"')
         elif kind is int:
             self._number(value)
         elif kind is bool:
@@ -51,7 +51,7 @@ class Writer:
         elif kind is not bytearray and kind is not memoryview:
             self.raw("null" if value is None else json.dumps(value).encode())
         elif slot.present(value):
-            self._quote(value, slot.CONTENT, slot.end(value))
+            self.raw('"').escaped(value, slot.CONTENT, slot.end(value)).raw('"')
         else:
             self.raw("null")
         return self
@@ -82,8 +82,8 @@ class Writer:
             index += 1
 
     @micropython.viper
-    def _quote(self, text: object, start: int, end: int):
-        self.byte(_QUOTE)
+    def escaped(self, text: object, start: int, end: int) -> object:
+        """Bytes `start` to `end` of a text, as they stand between a string's quotes."""
         source = ptr8(text)
         for position in range(start, end):
             byte = source[position]
@@ -92,7 +92,7 @@ class Writer:
                 self._escape(byte)
                 start = position + 1
         self._extend(text, start, end)
-        self.byte(_QUOTE)
+        return self
 
     @micropython.viper
     def _extend(self, source: ptr8, start: int, end: int):

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from panelctl import paths
-from panelctl.bench import memory, repaint, round_trips
+from panelctl.bench import memory, repaint, round_trips, upload
 from panelctl.device import boards, package
 from panelctl.device.chips import actual_spi_hz
 from panelctl.device.console import BoardConsole
@@ -33,7 +33,7 @@ def on_desktop() -> Figures:
         with rig.console.released(), _measures(rig.console.port) as repl:
             figures["idle_wakes_per_second"] = repl.call("idle_wakes_per_second")
     figures["parse_speedup_small_heap"] = usual / ours
-    figures |= of_memory() | repaint.measure()
+    figures |= of_memory() | repaint.measure() | upload.measure()
 
     trips = round_trips.measure()
     return figures | {

@@ -2,17 +2,18 @@
 
 import ast
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from keyword import iskeyword
 
 from panelctl import paths
 from panelctl.linker import reply_code
 from panelctl.linker.names import Names, called_from_outside, identifiers
-from panelctl.linker.plan import PUBLIC_MODULES, WIRING, Plan, Unit
+from panelctl.linker.plan import PUBLIC_MODULES, STAGES, Plan, Unit
 from panelctl.linker.reach import Function, Reach
 from panelctl.linker.rewrite import Needs, Rewriter, spelling
 from panelctl.linker.source import Constant, Firmware, Module, Reference, bound_names, stripped
+from panelctl.linker.syntax import deleting
 
 Place = tuple[str, int]  # a source file, and a line of it
 
@@ -20,9 +21,10 @@ PART_LOADER = paths.ONBOARD / "part_loader.py"
 _LINKER = ("(linker)", 0)
 _LONGEST_INTERNED = 10  # by the compiler, of its own accord
 _ONE_BYTE_NAMES = 125
-_FORGET_CORE = [  # an earlier Agent has left it without its constructors
-    "import sys",
-    "if sys.modules.pop('rhinopanel.core', None): del sys.modules['rhinopanel'].core",
+_FIRST_STAGE, _LAST_STAGE = STAGES
+_FORGET_CORES = ["import sys"] + [  # an earlier Agent has left them without their constructors
+    f"if sys.modules.pop('rhinopanel.{name}', None): sys.modules['rhinopanel'].{name} = None"
+    for name in STAGES.values()
 ]
 
 
@@ -32,6 +34,11 @@ class Linked:
     code: str
     places: list[Place]  # one for each line of the code
     is_agents: bool  # and not an errand's or a library's
+    first_line: int = 1  # that the first of `places` is for
+
+    @property
+    def is_part(self) -> bool:
+        return self.name.isdigit()
 
 
 def link(sources: Mapping[str, str], left_out: frozenset[str]) -> list[Linked]:
@@ -41,8 +48,20 @@ def link(sources: Mapping[str, str], left_out: frozenset[str]) -> list[Linked]:
     reach = Reach(plan, called_from_outside(firmware))
     reply_code.move_out(firmware, plan, reach.in_replies_alone)
     names = Names(firmware, plan)
+    boot = reach.at_boot_alone
     units = sorted(plan.units, key=plan.is_agents, reverse=True)  # they get the names in ROM
-    return [_emit(firmware, names, plan, unit, reach.at_boot_alone) for unit in units]
+    return list(_number_parts_as_one(_emit(firmware, names, plan, unit, boot) for unit in units))
+
+
+def _number_parts_as_one(units: Iterable[Linked]) -> Iterator[Linked]:
+    """So that a traceback needs one name for all of them: each name stays on the heap for good."""
+    first_line = 1
+    for unit in units:
+        if unit.is_part:
+            yield replace(unit, code="\n" * (first_line - 1) + unit.code, first_line=first_line)
+            first_line += len(unit.places)
+        else:
+            yield unit
 
 
 def _emit(
@@ -55,13 +74,14 @@ def _emit(
         tail += _public_constants(module)
         statements = Rewriter(firmware, names, unit, module).statements(needs)
         body += _placed(ast.Module(statements, []), module.path)
-        if module.name == WIRING:
-            head += _FORGET_CORE
-            tail += _forget_boot_code(names, boot_code, needs, unit, plan.core)
+    if unit.root == _FIRST_STAGE:
+        head += _FORGET_CORES
+    if unit.root == _LAST_STAGE:
+        tail += _forget_boot_code(names, boot_code, needs, unit)
     if unit.name == "base":
         loader = stripped(PART_LOADER.read_text(encoding="utf-8"))
         head += [code for code, _ in _placed(loader, "")]
-    if unit is plan.core:
+    if unit in plan.cores:
         head.append(_commonest_names_first("\n".join(code for code, _ in body)))
     needs.from_units.pop(unit.name, None)
     before, after = ([(code, _LINKER) for code in own] for own in (head + _imports(needs), tail))
@@ -96,15 +116,18 @@ def _commonest_names_first(code: str) -> str:
 
 
 def _forget_boot_code(
-    names: Names, methods: list[Function], needs: Needs, wiring: Unit, core: Unit
+    names: Names, methods: list[Function], needs: Needs, stage: Unit
 ) -> list[str]:
-    """A body for the wiring's empty function of this name."""
-    lines = [f"def {names.of_global(Reference(WIRING, '_forget_boot_code'), wiring)}():"]
+    """A body for the last stage's empty function of this name."""
+    lines = [f"def {names.of_global(Reference(stage.root, '_forget_boot_code'), stage)}():"]
     for method in methods:
+        core = stage.home_of(method.module.name)
+        assert core
         assert method.owner
         linked = names.of_global(Reference(method.module.name, method.owner.name), core)
-        needs.from_units.setdefault("core", set()).add(linked)
-        lines.append(f"    del {linked}.{names.of_attribute(method.module, method.node.name)}")
+        needs.from_units.setdefault(core.name, set()).add(linked)
+        attribute = names.of_attribute(method.module, method.node.name)
+        lines.append("    " + deleting([f"{linked}.{attribute}"]))
     return lines
 
 

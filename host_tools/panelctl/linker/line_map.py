@@ -15,15 +15,19 @@ _HEADER = """\
 
 def source_name(unit: Linked) -> str:
     """What a traceback calls the unit."""
-    return f"{FILE_NAME}:{unit.name}"
+    return f"{FILE_NAME}:{_label(unit)}"
+
+
+def _label(unit: Linked) -> str:
+    return "parts" if unit.is_part else unit.name
 
 
 def write(units: Iterable[Linked]) -> bytes:
     rows = []
     for unit in units:
-        numbered = enumerate(unit.places, 1)
+        numbered = enumerate(unit.places, unit.first_line)
         for (path, _), run in groupby(numbered, lambda at: (at[1][0], at[0] // _LINES_IN_A_ROW)):
             linked, places = zip(*run, strict=True)
             lines = " ".join(str(line) for _, line in places)
-            rows.append(f"{unit.name} {linked[0]} {path} {lines}\n")
+            rows.append(f"{_label(unit)} {linked[0]} {path} {lines}\n")
     return (_HEADER + "".join(rows)).encode()

@@ -40,12 +40,12 @@ class Names:
         )
         self._attributes: dict[str, int] = {}
         # A part's own globals need differ only from those of the units that stay loaded.
-        staying = [module for unit in (*plan.core.providers, plan.core) for module in unit.modules]
+        staying = [module for unit in plan.units if plan.stays(unit) for module in unit.modules]
         self._shared = {reference: n for n, reference in enumerate(_globals_of(staying))}
         self._globals = {
             unit: {ref: n for n, ref in enumerate(_globals_of(unit.modules), len(self._shared))}
             for unit in plan.units
-            if unit not in (*plan.core.providers, plan.core)
+            if not plan.stays(unit)
         }
 
     def of_global(self, reference: Reference, home: Unit) -> str:

@@ -2,7 +2,7 @@
 
     public modules   keep their names and their files, since products import them
     base             what those import at their top: all that loads before the heap is settled
-    core             what the wiring builds, and stays for as long as the agent runs
+    the cores        what each of a boot's two stages builds, which stays while the agent runs
     the parts        one for each module that a function imports: it is loaded when that function
                      runs, and freed once nothing of it is in use
 
@@ -16,7 +16,7 @@ from panelctl.linker.source import Firmware, Module
 
 PUBLIC_MODULES = ("", "agent", "outcome", "supervisor", "upload", "__main__")
 _LOADED_FIRST = ("", "agent", "outcome", "supervisor")
-WIRING = "startup.wiring"
+STAGES = {"startup.outputs": "screen", "startup.wiring": "core"}  # and the core that each builds
 _LAYOUT = "wire.layout"  # it builds a part, but is none
 
 _Choice = Callable[[str, str], bool]  # given a module, and one that its functions import
@@ -63,34 +63,41 @@ class Plan:
         for unit in first:
             unit.providers = early
 
-        wired = self._gather([WIRING], early, _is_always_built)
-        kept = [each for each in wired if not _runs_at_boot(each.name) and each.name != _LAYOUT]
-        self.core = Unit("core", kept, early)
-        running = [*early, self.core]
-        wiring = Unit("0", self._gather([WIRING], running), running, WIRING)
+        running = list(early)
+        for stage, name in STAGES.items():
+            built = self._gather([stage], running, _is_always_built)
+            kept = [each for each in built if not _runs_at_boot(each.name) and each.name != _LAYOUT]
+            running.append(Unit(name, kept, list(running)))
+        self.cores = running[len(early) :]
+        self._running = running
+        stages = {
+            stage: Unit(str(number), self._gather([stage], running), running, stage)
+            for number, stage in enumerate(STAGES)
+        }
         libraries = [
             Unit(name, self._gather([name], early, _always), early)
             for name in PUBLIC_MODULES
             if name not in _LOADED_FIRST and name in self._modules
         ]
-        self.units = [*running, *libraries, wiring]
-        self._add_late_units(early, early, {WIRING: wiring}, _always)
-        self._add_late_units([self.core, wiring], running, {}, _never)
+        self.units = [*running, *libraries, *stages.values()]
+        self._add_late_units(early, early, dict(stages), _always)
+        self._add_late_units([*self.cores, *stages.values()], running, {}, _never)
 
     def is_agents(self, unit: Unit) -> bool:
-        is_early = unit in self.core.providers
-        return (
-            is_early or self.core in (unit, *unit.providers) or _runs_at_boot(unit.root)
-        )
+        return self.stays(unit) or unit.providers is self._running or _runs_at_boot(unit.root)
+
+    def stays(self, unit: Unit) -> bool:
+        return unit in self._running
 
     def runs_after_boot(self, unit: Unit) -> bool:
         return not _runs_at_boot(unit.root)
 
     def add_part(self, name: str, modules: list[Module]) -> None:
-        """One that is made of core's own code."""
-        part = Unit(self._next_number(), modules, [*self.core.providers, self.core], name)
-        part.late = self.core.late
-        self.core.late[name] = part
+        """One that is made of the cores' own code."""
+        part = Unit(self._next_number(), modules, self._running, name)
+        for core in self.cores:
+            core.late[name] = part
+            part.late |= core.late
         self.units.append(part)
 
     def _next_number(self) -> str:
@@ -138,8 +145,8 @@ class Plan:
 
 
 def _is_always_built(importer: str, imported: str) -> bool:
-    """The wiring imports a part inside a function if only some agents have it."""
-    return _runs_at_boot(imported if importer == WIRING else importer)
+    """A stage imports a part inside a function if only some agents have it."""
+    return _runs_at_boot(imported if importer in STAGES else importer)
 
 
 def _runs_at_boot(module: str) -> bool:

@@ -38,6 +38,7 @@ wait_for_ms wait_io_event waiter waitq_len wrap_socket
 """.split()  # noqa: SIM905
 
 OTHERS = """
+start
 abs accept active add aes all any args array atexit atten auth bin bind bitstream_channel
 bitstream_rmt block bool buffer bytearray bytes cafile callable cb channel check_msg chr cipher
 classmethod client_id clock clock_div close commit compile complex config connect const context cos

@@ -34,14 +34,15 @@ class Reach:
         self._functions: list[Function] = []
         self._bases: dict[str, set[str]] = {}
         later, at_boot = set(fixed), set[str]()
-        for module in plan.core.modules:
+        modules = [module for core in plan.cores for module in core.modules]
+        for module in modules:
             later |= self._take_apart(module)
         for unit in plan.units:
-            if unit is not plan.core and plan.is_agents(unit):
+            if unit not in plan.cores and plan.is_agents(unit):
                 names = (self._mentions(module, module.tree) for module in unit.modules)
                 (later if plan.runs_after_boot(unit) else at_boot).update(*names)
                 later.update(*map(self._stored, unit.modules))
-        later.update(*map(self._stored, plan.core.modules))
+        later.update(*map(self._stored, modules))
 
         entries = [each for each in self._functions if each.is_marked("while_replying")]
         after_boot = self._closure(later, [])

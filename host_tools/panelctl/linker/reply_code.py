@@ -6,7 +6,7 @@ from itertools import groupby
 from panelctl.linker.plan import Plan
 from panelctl.linker.reach import Function
 from panelctl.linker.source import Firmware, Module, Reference
-from panelctl.linker.syntax import placed_at
+from panelctl.linker.syntax import deleting, placed_at
 
 _SWITCH = "paging_reply_code"
 _LOADER = f"""
@@ -41,8 +41,8 @@ def _holder(name: str, owner: ast.ClassDef, moved: list[Function]) -> Module:
     for each in moved:
         each.node.decorator_list = []
     lend = "; ".join(f"{owner.name}.{each} = Held.{each}" for each in names)
-    take = ", ".join(f"{owner.name}.{each}" for each in names)
-    functions = [f"def lend(): {lend}", f"def take_back(): del {take}"]
+    take_back = deleting([f"{owner.name}.{each}" for each in names])
+    functions = [f"def lend(): {lend}", f"def take_back(): {take_back}"]
     tree = ast.Module([holder, *(placed_at(owner, code) for code in functions)], [])
     own = {each: Reference(name, each) for each in ("Held", "lend", "take_back")}
     return Module(name, module.path, tree, module.bindings | own, family=module.family)

@@ -84,7 +84,12 @@ class Rewriter(ast.NodeTransformer):
             each if ast.unparse(each).startswith("micropython.") else self.visit(each)
             for each in node.decorator_list
         ]
-        shared = {name for each in node.body if isinstance(each, ast.Global) for name in each.names}
+        shared = {
+            name
+            for each in node.body
+            if isinstance(each, ast.Global | ast.Nonlocal)
+            for name in each.names
+        }
         scope = self._scope_of(node.args) | {
             name: name for name in set(bound_names(node.body)) - shared - _argument_names(node.args)
         }
@@ -108,6 +113,10 @@ class Rewriter(ast.NodeTransformer):
         node.names = [
             self._names.of_global(Reference(self._module.name, n), self._unit) for n in node.names
         ]
+        return node
+
+    def visit_Nonlocal(self, node: ast.Nonlocal) -> ast.stmt:
+        node.names = [self._local(name) or name for name in node.names]
         return node
 
     def visit_alias(self, node: ast.alias) -> ast.alias:

@@ -53,7 +53,7 @@ def publish(last_id, sizes, room):
     for size in sizes:
         outbox.begin_publish(b"t")
         outbox.raw(b"x" * size)
-        outbox.end_publish()
+        outbox.end_publish(0)
         outbox.send(socket)
     while outbox.length:
         outbox.send(socket)

@@ -115,12 +115,16 @@ class Link:
     def has_unsent(self):
         return self.is_stuck
 
-    def open(self, route, size):
+    def open(self, route):
         self._route, self._writer = route, Writer(64)
         return self._writer
 
     def reserve(self, size):
         pass
+
+    def publish_with(self, rest):
+        self._writer.raw(b"".join(rest))
+        self.publish()
 
     def publish(self):
         payload = self._writer.buffer[: self._writer.length].hex()

@@ -1,0 +1,93 @@
+"""Checks the parts of a question, as JSON in pieces, without ever holding one of them whole."""
+
+from micropython import const
+
+from ..wire import slot
+from ..wire.layout import reader_for
+from ..wire.reader import TEXT
+from .limits import QUESTION_SIZE
+
+TYPE_CHECKING = const(False)
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from ..wire.reader import Reader, Slots
+
+_SHAPE = const("give a list of 1 to 16 parts, each an object of strings, none blank")
+_MAX_PARTS = const(16)
+_HEAD_SIZE = const(240)  # of a text: more than the screen shows of a question
+_QUOTE = const(0x22)
+_COLON = const(0x3A)
+_BACKSLASH = const(0x5C)
+_NUL = b"\\u0000"
+
+
+def check(pieces: tuple[bytes, ...], modalities: list[str]) -> tuple[list[str], str]:
+    """The kind of each part, and the question as it is shown. Raises ValueError with the fix."""
+    if sum(map(len, pieces)) > QUESTION_SIZE:
+        raise ValueError("the question is too long: keep it to 4,500 bytes of JSON")
+    reader = reader_for(
+        {
+            "type": ("kind", TEXT, 8),
+            "text": ("text", TEXT, _HEAD_SIZE),
+            "contentRef": ("reference", TEXT, _HEAD_SIZE // 2),
+            "mimeType": ("mime_type", TEXT, 8),
+        }
+    )
+    reader.start(0)
+    for piece in pieces:
+        reader.feed(piece, 0, len(piece))
+    if reader.finish():  # a MicroPython string can hold surrogates and overlong forms
+        raise ValueError("the question is not valid UTF-8, or its parts are not valid JSON")
+
+    kinds, shown = [], ""
+    for members in _read_each(pieces, reader):
+        kinds.append(_kind_of(reader.slots, members, modalities))
+        if len(shown) < _HEAD_SIZE:
+            shown += " " + (slot.text(reader.slots.text) or "[%s]" % kinds[-1])
+    if not 0 < len(kinds) <= _MAX_PARTS:
+        raise ValueError(_SHAPE)
+    return kinds, shown[1:]
+
+
+def _read_each(pieces: tuple[bytes, ...], reader: Reader) -> "Iterator[int]":
+    """Reads each object of a valid list, and then yields how many members it has."""
+    depth = members = escaped = 0  # the last counts the bytes that agree with _NUL
+    in_string = False
+    for piece in pieces:
+        for index, byte in enumerate(piece):
+            if depth < 2 and byte > 0x20 and chr(byte) not in ("[", "{,]")[depth]:
+                raise ValueError(_SHAPE)
+            if depth == 1 and chr(byte) == "{":
+                reader.start(0)
+                members = 0
+            reader.feed(piece, index, index + 1)
+            if escaped == 1 or (escaped and byte == _NUL[escaped]):
+                escaped = escaped + 1 if byte == _NUL[escaped] else 0
+                if escaped == len(_NUL):
+                    raise ValueError("a question cannot hold a NUL character")
+            elif in_string or byte == _QUOTE:
+                escaped = int(byte == _BACKSLASH)
+                in_string ^= byte == _QUOTE
+            else:
+                members += byte == _COLON
+                depth += (chr(byte) in "[{") - (chr(byte) in "]}")
+                if depth == 1 and chr(byte) == "}":
+                    if reader.finish():
+                        raise ValueError(_SHAPE)
+                    yield members
+
+
+def _kind_of(part: Slots, members: int, modalities: list[str]) -> str:
+    kind = slot.text(part.kind)
+    if kind not in modalities:
+        raise ValueError("a part's type must be one of: " + ", ".join(modalities))
+    needed = (part.text,) if kind == "text" else (part.reference, part.mime_type)
+    if members != 1 + len(needed) or not all(map(slot.present, needed)):
+        raise ValueError("give type and text, or type, contentRef and mimeType; no inline data")
+    if not all(slot.text(each).strip() or slot.was_cut(each) for each in needed):
+        raise ValueError(_SHAPE)
+    reference = slot.text(part.reference).strip().lower()
+    if "://" in reference or reference.startswith(("data:", "//")):
+        raise ValueError("contentRef takes a reference from the file service, not a URL or data")
+    return kind
