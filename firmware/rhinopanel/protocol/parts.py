@@ -16,9 +16,16 @@ if TYPE_CHECKING:
 _SHAPE = const("give a list of 1 to 16 parts, each an object of strings, none blank")
 _MAX_PARTS = const(16)
 _HEAD_SIZE = const(240)  # of a text: more than the screen shows of a question
+_SPACE = const(0x20)
 _QUOTE = const(0x22)
+_COMMA = const(0x2C)
 _COLON = const(0x3A)
+_OPEN_ARRAY = const(0x5B)
 _BACKSLASH = const(0x5C)
+_CLOSE_ARRAY = const(0x5D)
+_OPEN_OBJECT = const(0x7B)
+_CLOSE_OBJECT = const(0x7D)
+_BETWEEN_PARTS = ((_OPEN_ARRAY,), (_OPEN_OBJECT, _COMMA, _CLOSE_ARRAY))  # by depth
 _NUL = b"\\u0000"
 
 
@@ -56,9 +63,9 @@ def _read_each(pieces: tuple[bytes, ...], reader: Reader) -> "Iterator[int]":
     in_string = False
     for piece in pieces:
         for index, byte in enumerate(piece):
-            if depth < 2 and byte > 0x20 and chr(byte) not in ("[", "{,]")[depth]:
+            if depth < 2 and byte > _SPACE and byte not in _BETWEEN_PARTS[depth]:
                 raise ValueError(_SHAPE)
-            if depth == 1 and chr(byte) == "{":
+            if depth == 1 and byte == _OPEN_OBJECT:
                 reader.start(0)
                 members = 0
             reader.feed(piece, index, index + 1)
@@ -71,8 +78,8 @@ def _read_each(pieces: tuple[bytes, ...], reader: Reader) -> "Iterator[int]":
                 in_string ^= byte == _QUOTE
             else:
                 members += byte == _COLON
-                depth += (chr(byte) in "[{") - (chr(byte) in "]}")
-                if depth == 1 and chr(byte) == "}":
+                depth += (byte in (_OPEN_ARRAY, _OPEN_OBJECT)) - (byte in (_CLOSE_ARRAY, _CLOSE_OBJECT))
+                if depth == 1 and byte == _CLOSE_OBJECT:
                     if reader.finish():
                         raise ValueError(_SHAPE)
                     yield members
