@@ -16,6 +16,7 @@ _TARGETS = {
     "parse_speedup": ("parse_us", 2, True),
     "parse_speedup_large": ("parse_large_us", 5, True),
     "repaint_ratio": ("repaint_us", 1, False),
+    "upload_ratio": ("upload_bytes", 0.5, False),
     "bus_frames_per_switch": ("bus_frames_per_switch", 1.02, False),
     "live_heap_bytes": ("live_heap_bytes", memory.LIVE_HEAP_TARGET, False),
     "peak_heap_bytes": ("peak_heap_bytes", memory.SMALLEST_HEAP_TARGET, False),
