@@ -21,7 +21,7 @@ _PROGRESS_LINES = 20
 
 
 def main(
-    calls: Annotated[int, Option(min=1, help="Tool calls that must get a result.")] = 100_000,
+    calls: Annotated[int, Option(min=100, help="Tool calls that must get a result.")] = 100_000,
     faults: Annotated[int, Option(min=0, help="Network and panel faults.")] = 1_000,
     power_cuts: Annotated[int, Option(min=0, help="They come in pairs.")] = 200,
     units: Annotated[int, Option(min=0, help="New boards whose errands meet power cuts.")] = 60,

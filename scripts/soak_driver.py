@@ -126,6 +126,8 @@ class Driver:
             if self._calls_in_reply < _CALLS_PER_REPLY:
                 return
             self._reply.finish()
+            # So that the status asked for below is a sample of the heap between replies.
+            self._audit.wait_for(lambda: not self._audit.reply_is_open, _QUESTION_SECONDS)
         self._calls_in_reply = 0
         deadline = time.monotonic() + _HANG_SECONDS
         while time.monotonic() < deadline:
