@@ -75,7 +75,7 @@ def test_a_board_that_cannot_join_says_why_and_can_be_set_up(power_on):
     virtual, console = power_on(agent={"language": "zh"})
     await_problem(console, "未开启动态注册")
     virtual.radio.networks = {}
-    await_problem(console, '"lab"')
+    await_problem(console, "找不到“lab”")
     console.send("setup")
     console.wait("errand", name="setup")
 

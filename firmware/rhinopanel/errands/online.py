@@ -8,6 +8,7 @@ from .. import problems
 from ..net import sntp, wifi
 from ..net.errors import explain as classify
 from ..problem_words import describe
+from ..problem_words_zh import in_chinese
 from ..problems import ProblemError
 from .broker import Broker
 
@@ -49,8 +50,8 @@ def ask_once(
 def explain(error: Exception) -> tuple[str, str]:
     """One of NETWORK_ERRORS, in English and in Chinese."""
     is_named = isinstance(error, ProblemError)
-    step, words = describe(*error.args if is_named else classify(error, problems.CONNECTION_FAILED))
-    return words, ("无法连接 Wi-Fi。\n" if step == "wifi" else "无法连接平台。\n") + words
+    problem, detail = error.args if is_named else classify(error, problems.CONNECTION_FAILED)
+    return describe(problem, detail)[1], in_chinese(problem, detail)
 
 
 def _set_clock(server: str) -> Generator[None, None, None]:
