@@ -54,6 +54,7 @@ def test_lost_pubacks_hold_nothing_up(board, platform):
 
 
 def test_an_oversized_message_is_acknowledged(board, platform):
+    eventually(lambda: "brightness" in platform.device.thing.properties)  # the login's last report
     platform.settle()
     mark = platform.gate.passages.mark()
     platform.send("message", b"x" * 200_000)
