@@ -6,6 +6,7 @@ from typer import Option
 from panelctl import paths, terminal
 from panelctl.cli.options import BoardName
 from panelctl.device import boards, release, release_keys
+from panelctl.device.chips import CHIPS
 from panelctl.errors import PanelError
 
 
@@ -26,7 +27,7 @@ def command(
 
         architecture = interpreter.architecture()
     else:
-        architecture = release.ARCHITECTURES[description.chip]
+        architecture = CHIPS[description.chip].architecture
     content = release.build(description, version, architecture, release_keys.private_key(key), main)
     paths.write_atomically(out, content)
     terminal.say(

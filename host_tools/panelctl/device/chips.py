@@ -13,6 +13,7 @@ _SPI_SOURCE_HZ = 80_000_000
 
 @dataclass(frozen=True)
 class Chip:
+    architecture: str  # as mpy-cross names it
     pins: frozenset[int]
     reserved: dict[str, range | tuple[int, ...]]  # by what has them
     spi_ids: tuple[int, ...]
@@ -25,6 +26,7 @@ class Chip:
 
 CHIPS = {
     "esp32": Chip(
+        architecture="xtensawin",
         pins=frozenset(range(40)) - {24, 28, 29, 30, 31},
         reserved={"the flash chip": range(6, 12), "the serial console": (1, 3)},
         spi_ids=(1, 2),
@@ -35,6 +37,7 @@ CHIPS = {
         indirect_spi_hz=_SPI_SOURCE_HZ // 3,
     ),
     "esp32s2": Chip(
+        architecture="xtensawin",
         pins=frozenset(range(47)) - {22, 23, 24, 25},
         reserved={"the flash chip": range(26, 33), "USB": (19, 20)},
         spi_ids=(1, 2),
@@ -43,6 +46,7 @@ CHIPS = {
         input_only=range(46, 47),
     ),
     "esp32s3": Chip(
+        architecture="xtensawin",
         pins=frozenset(range(49)) - {22, 23, 24, 25},
         reserved={"the flash chip": range(26, 33), "USB": (19, 20)},
         spi_ids=(1, 2),
@@ -50,6 +54,7 @@ CHIPS = {
         images={"ESP32_GENERIC_S3": range(0), "ESP32_GENERIC_S3-SPIRAM_OCT": range(33, 38)},
     ),
     "esp32c3": Chip(
+        architecture="rv32imc",
         pins=frozenset(range(22)),
         reserved={"the flash chip": range(12, 18), "USB": (18, 19)},
         spi_ids=(1,),
@@ -57,6 +62,7 @@ CHIPS = {
         images={"ESP32_GENERIC_C3": range(0)},
     ),
     "esp32c6": Chip(
+        architecture="rv32imc",
         pins=frozenset(range(31)),
         reserved={"the flash chip": range(24, 31), "USB": (12, 13)},
         spi_ids=(1,),

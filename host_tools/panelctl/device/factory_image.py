@@ -21,7 +21,6 @@ _DISK_VERSION = 0x2_0000  # every MicroPython with littlefs 2 mounts this one
 _HEADER = struct.Struct("<B2xB8xH")  # the boot loader's magic, flash size and speed, and chip
 _HEADER_MAGIC = 0xE9
 _CHIP_IDS = {0: "esp32", 2: "esp32s2", 5: "esp32c3", 9: "esp32s3", 13: "esp32c6"}
-_RISC_V_CHIPS = ("esp32c3", "esp32c6")
 _TABLE_START, _TABLE_END = 0x8000, 0x8C00
 _ENTRY = struct.Struct("<2sBBII16sI")
 _ENTRY_MAGIC = b"\xaa\x50"
@@ -64,7 +63,7 @@ def build(
             flash[_TABLE_START:_TABLE_END] = _table([*partitions, files])
     if len(flash) > files.start:
         raise PanelError(f"{source} already holds a file system. {image.download_advice(board)}")
-    tree = data.tree("rv32imc" if board.chip in _RISC_V_CHIPS else "xtensawin", main)
+    tree = data.tree(CHIPS[board.chip].architecture, main)
     return bytes(flash.ljust(files.start, _ERASED)) + _file_system(tree, files.size)
 
 

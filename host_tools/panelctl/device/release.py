@@ -16,7 +16,6 @@ from panelctl.device import package
 from panelctl.device.boards import Board
 from panelctl.errors import PanelError
 
-ARCHITECTURES = {"esp32": "xtensawin", "esp32s3": "xtensawin", "esp32c6": "rv32imc"}
 _PROGRAM = "main.py"  # the product's, beside the package's files
 _LAUNCHER = "__init__."  # what starts a release stays as it was flashed
 _MAGIC = b"RPR1"
