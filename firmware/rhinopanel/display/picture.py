@@ -36,13 +36,15 @@ class _Picture:
         self._painter = screen.painter
         self.row, self.rest_bands = screen.painter.row, b""  # so a tap finds no prompt
         self._since = ticks_ms()
-        self._was_busy = screen.view.is_busy
+        screen.view.transcript.rewritten = False
         screen.view.turns_itself = screen.panel.written = True
 
     def draw(self, theme: str) -> None:
         view = self._screen.view
         is_switching = not self._screen.panel.written
-        is_wanted = is_switching or not view.turns_itself or view.is_busy > self._was_busy
+        # Not `is_busy`: a question and its whole reply can pass between two ticks.
+        has_question = view.transcript.rewritten and not (view.has_problem or view.is_resting)
+        is_wanted = is_switching or has_question or not view.turns_itself
         if is_wanted or ticks_diff(ticks_ms(), self._since) > _SHOWN_MS:
             self._screen.painter = self._painter
             view.stale = layout.EVERY_KIND
