@@ -79,7 +79,14 @@ def test_a_theme_is_accepted_as_its_number_or_its_name(device, theme):
 def test_a_control_succeeds_only_if_the_panel_agrees(device, fault, code):
     device.do("break_panel", fault)
     assert control(device, theme=1) == code
-    assert not reports(device.wait(LOOK_MS))
+    assert reports(device.wait(LOOK_MS)) == [{"theme": 0}]
+
+
+def test_a_value_that_goes_back_straight_after_a_control_is_reported(device):
+    assert control(device, theme=1) == 200
+    action = {"msgToken": "1", "method": "action", "actionID": "setTheme", "params": {"theme": 0}}
+    device.receive("action", action)
+    assert reports(device.wait(LOOK_MS)) == [{"theme": 0}]
 
 
 @pytest.mark.parametrize(("kind", "code"), [("writable", 200), ("stuck", 504), ("readable", 400)])
