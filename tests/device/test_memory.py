@@ -1,10 +1,14 @@
-"""Nothing allocates between the socket, the panel and the socket."""
+"""Nothing allocates between the socket, the panel and the socket, and all of it fits an ESP32."""
 
+import json
 import time
 
 import pytest
 
+from panelctl.bench import memory
 from panelctl.device.repl import Repl
+from panelctl.testing.rig import virtual_rig
+from panelctl.virtual import interpreter
 from support import each_board, eventually, open_reply
 
 SCREENFUL = "犀牛屏幕深浅主题切换验证通过" * 24
@@ -66,6 +70,7 @@ def run_locked(board, platform):
     assert [ack.message["code"] for ack in acks] == [200] * CALLS
 
 
+@pytest.mark.raw_repl
 def test_whole_calls_and_the_idle_loop_run_with_the_heap_locked(board, platform, rig):
     try:
         run_locked(board, platform)
@@ -114,3 +119,69 @@ def test_an_idle_minute_with_its_pings_and_panel_checks_allocates_nothing(board,
     before, mark = quiet_status(board), platform.gate.passages.mark()
     eventually(lambda: len(platform.gate.passages.since(mark)) >= 2)
     assert allocated_between(before, board.status()) == 0
+
+
+@pytest.fixture
+def in_smallest_heap():
+    if interpreter.architecture() != "x86":
+        pytest.skip("needs a 32-bit MicroPython: see .ci/32-bit")
+    return lambda room=memory.SMALLEST_HEAP_TARGET, **options: virtual_rig(
+        heap_bytes=memory.heap_option(room), **options
+    )
+
+
+@pytest.mark.virtual
+def test_the_native_code_fits_the_pool_that_an_esp32_has_for_it():
+    assert 0 < memory.native_code_bytes() <= memory.NATIVE_CODE_TARGET
+
+
+@pytest.mark.virtual
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_the_agent_fits_its_heap_and_gives_back_what_a_reply_took(in_smallest_heap, language):
+    with in_smallest_heap(config={"agent": {"language": language}}) as rig:
+        rig.console.wait_until_ready()
+        at_first = memory.in_use(rig.console)
+        memory.converse_at_the_limits(rig)
+        afterwards = memory.in_use(rig.console)
+    assert max(at_first, afterwards) <= memory.LIVE_HEAP_TARGET
+    assert afterwards - at_first < 1_500  # the names that its code has brought
+
+
+@pytest.mark.virtual
+@pytest.mark.parametrize(
+    "line",
+    [
+        "ask " + '"' * 2_200,
+        "send " + json.dumps([{"type": "text", "text": "😊\n" * 280}]),
+        "send " + json.dumps([{"type": "text", "text": "x" * 220}] * 16),
+    ],
+    ids=["quotes", "escapes", "parts"],
+)
+def test_no_line_within_the_limits_runs_out_of_memory(in_smallest_heap, line):
+    with in_smallest_heap() as rig:
+        rig.console.wait_until_ready()
+        reply = rig.platform.script(lambda: rig.console.send(line))
+        assert reply.execute()["status"] == "succeeded"
+
+
+@pytest.mark.virtual
+def test_everything_at_once_fits_the_heap_that_an_esp32_settles_on(in_smallest_heap):
+    """A reply is open and on show, actions are remembered, and the longest question waits."""
+    with in_smallest_heap(memory.ESP32_HEAP) as rig:
+        board, platform = rig.console, rig.platform
+        board.wait_until_ready()
+        reply = open_reply(board, platform)
+        reply.emit("respTextDone", contentIndex=0, text="深" * 1_333)
+        assert platform.act("setTheme", {"theme": 1})["code"] == 200
+        board.ask(memory.LONGEST_QUESTION)
+        assert board.wait("waiting", "error", "crash")["event"] == "waiting"
+        assert reply.execute("light")["status"] == "succeeded"
+        assert platform.script(reply.finish).question.text == memory.LONGEST_QUESTION
+
+
+@pytest.mark.virtual
+def test_a_board_that_is_short_of_memory_says_so_and_what_to_do(in_smallest_heap):
+    with in_smallest_heap(memory.LIVE_HEAP_TARGET - 10_000) as rig:
+        message = rig.console.wait("crash", since=0)["message"]
+    assert "ran out of memory" in message
+    assert "PSRAM" in message

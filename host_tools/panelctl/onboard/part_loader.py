@@ -5,6 +5,7 @@ imports only from a file system, so this poses as one. A file for each part woul
 flash each, and four slow look-ups for each load.
 """
 
+import gc
 import sys
 
 import vfs
@@ -26,6 +27,7 @@ class _Parts:
 
 
 def _load(number: int) -> object:
+    gc.collect()  # so that the part fills the gaps, and does not land among garbage
     parts, usual_path = _Parts(), sys.path[:]
     with open(__file__[: -len("base.mpy")] + "parts.bin", "rb") as parts.file:
         parts.file.seek(4 * number)
