@@ -20,7 +20,7 @@ _WATCHDOG_MS = const(60_000)
 
 # Collecting early keeps the heap compact, above all while this package is being imported. An
 # ESP32 whose heap has no gap large enough doubles it, out of the memory that Wi-Fi and TLS need.
-gc.threshold(8192)
+gc.threshold(4096)
 
 
 def _launch(package: dict) -> None:

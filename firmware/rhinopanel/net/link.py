@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from ..wire.reader import Reader
 
 _CHUNK_SIZE = const(256)
-_IDLE_SIZE = const(160)  # a report of a property, with a PUBACK before it
+_LARGEST_SUBMIT = const(1220)  # one whose four ids are all quotes, with a PUBACK before it
 _RETAIN = const(0x01)
 _PINGREQ = const(b"\xc0\0")
 _PINGS_PER_KEEPALIVE = const(3)
@@ -39,7 +39,7 @@ class Link:
         longest = max(len(down) for _, down in topics)
         self.stream: socket | None = None
         self.topics = topics
-        self.outbox = Outbox(_IDLE_SIZE + longest)
+        self.outbox = Outbox(_LARGEST_SUBMIT + longest)
         self.on_message: Callable[[int | None, bool, int], None] | None = None
         self.on_packet: Callable[[int, int], None] | None = None  # any other packet, while dialling
         self.first_byte = -1  # that this connection has brought
@@ -80,11 +80,6 @@ class Link:
     def open(self, route: int) -> Outbox:
         self.outbox.begin_publish(self.topics[route][0])
         return self.outbox
-
-    @rarely
-    def reserve(self, size: int) -> None:
-        """Keeps room for messages of this size, so that they go without allocating."""
-        self.outbox.resize(max(size, _IDLE_SIZE) + len(self._receiver.topic))
 
     def publish(self) -> None:
         self.outbox.end_publish(0)

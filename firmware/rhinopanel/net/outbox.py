@@ -30,16 +30,9 @@ class Outbox(Writer):
         return bool(self.length or self._pieces)
 
     def clear(self) -> None:
-        self.buffer = self._usual_buffer  # a long question may have replaced it
+        self.buffer = self._usual_buffer  # a long result may have replaced it
         self.length = self._sent = self._write_end = 0
         self._pieces = None
-
-    @rarely
-    def resize(self, capacity: int) -> None:
-        """From the next time that it is empty."""
-        self._usual_buffer = bytearray(capacity)
-        if not self.has_unsent():
-            self.clear()
 
     def acknowledge(self, packet_id: int) -> None:
         self.raw(_PUBACK)._pair(packet_id)

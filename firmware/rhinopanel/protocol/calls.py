@@ -29,7 +29,6 @@ if TYPE_CHECKING:
 
 _FAILED_RESULT = const(b'{"reason":"executionFailed"}')
 _UNKNOWN_RESULT = const(b'{"reason":"outcomeUnknown"}')
-_LARGEST_SUBMIT = const(1220)  # one whose four ids are all quotes, with a PUBACK before it
 _TOKEN_LIFE_MS = const(60_000)
 _SUBMITS_KEPT = const(4)  # for resending; if all await an ack, a new one displaces one of them
 
@@ -78,7 +77,6 @@ class Calls:
     def begin(self, reply_id: Slot) -> None:
         """Makes room for a reply's results now, so that its calls need none."""
         slot.copy(self.reply_id, reply_id)
-        self._sender.transport.reserve(_LARGEST_SUBMIT)
         self._submits = [Submit(self._sender, self.reply_id) for _ in range(_SUBMITS_KEPT)]
 
     def take_call(self, call: Message, now: int) -> str | None:
@@ -120,7 +118,6 @@ class Calls:
         """The reply is over or cancelled, so no result of it is sent again."""
         self._calls_in_reply = 0
         self._submits = []
-        self._sender.transport.reserve(0)
 
     def answered(self, route: int, answer: Message) -> Submit | None:
         for index in range(len(self._submits)):  # an iterator would push this frame onto the heap

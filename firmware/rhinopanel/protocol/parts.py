@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 
 _SHAPE = const("give a list of 1 to 16 parts, each an object of strings, none blank")
 _MAX_PARTS = const(16)
-_HEAD_SIZE = const(240)  # of a text: more than the screen shows of a question
+_HEAD_SIZE = const(180)  # of a text: more than the screen shows of a question
+_REFERENCE_SIZE = const(32)  # enough to tell a URL by
 _SPACE = const(0x20)
 _QUOTE = const(0x22)
 _COMMA = const(0x2C)
@@ -37,7 +38,7 @@ def check(pieces: tuple[bytes, ...], modalities: list[str]) -> tuple[list[str], 
         {
             "type": ("kind", TEXT, 8),
             "text": ("text", TEXT, _HEAD_SIZE),
-            "contentRef": ("reference", TEXT, _HEAD_SIZE // 2),
+            "contentRef": ("reference", TEXT, _REFERENCE_SIZE),
             "mimeType": ("mime_type", TEXT, 8),
         }
     )

@@ -28,7 +28,6 @@ class Transport(Protocol):
         """Sends that message. Never raises and never waits."""
     def publish_with(self, rest: tuple[bytes, ...]) -> None:
         """As `publish`, with more of the payload, which is not copied. Nothing may be unsent."""
-    def reserve(self, size: int) -> None: ...
     def has_unsent(self) -> bool: ...
     def drop(self, problem: int, detail: object = None) -> None:
         """Gives up the connection. The protocol hears of it later, not during this call."""

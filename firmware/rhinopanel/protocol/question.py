@@ -31,6 +31,10 @@ class Question(Request):
     def fits(self, modalities: list[str]) -> bool:
         return all(kind in modalities for kind in self._kinds)
 
+    def settle(self) -> None:
+        super().settle()
+        self._pieces = ()  # at once, as the code for its reply is about to need the room
+
     def _finish(self, writer: Writer) -> None:
         writer.raw('{"inputId":').value(self._input_id)
         writer.raw(',"outputModalities":["text"],"contents":')

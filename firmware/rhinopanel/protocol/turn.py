@@ -221,6 +221,7 @@ class Turn:
     @rarely
     def _open(self, created: Message, now: int) -> None:
         if self._input:  # the reply has overtaken the ack
+            self._input.settle()
             self._input = None
             self._listener.accepted()
         self._free_reply_code = load_reply_code()

@@ -60,7 +60,13 @@ def converse_at_the_limits(rig: Rig) -> None:
     verdict = console.events.find(_ends_boot, 0, _PATIENCE_SECONDS)
     if not verdict or verdict[0]["event"] != "state":
         raise PanelError(f"The agent did not start.{console.tail()}")
-    reply = rig.platform.script(lambda: console.ask(LONGEST_QUESTION))
+
+    def ask() -> None:
+        console.ask(LONGEST_QUESTION)
+        if console.wait("accepted", "reply", "error", "crash")["event"] != "accepted":
+            raise PanelError(f"The question did not go out.{console.tail()}")
+
+    reply = rig.platform.script(ask)
     outcome = reply.execute("dark")["status"]
     reply.emit("respTextDone", contentIndex=0, text=_LONGEST_REPLY)
     reply.finish()

@@ -11,8 +11,8 @@ from panelctl.linker.syntax import deleting, placed_at
 _SWITCH = "paging_reply_code"
 _LOADER = f"""
 def load_reply_code():
-    from .{_SWITCH} import attach
-    return attach()
+    from .{_SWITCH} import detach
+    return detach
 """
 
 
@@ -33,26 +33,26 @@ def move_out(firmware: Firmware, plan: Plan, methods: list[Function]) -> None:
 
 
 def _holder(name: str, owner: ast.ClassDef, moved: list[Function]) -> Module:
-    """A module with these methods, which it can lend to their class and take back."""
+    """A module with these methods, which lends them to their class as it loads."""
     module, names = moved[0].module, [each.node.name for each in moved]
     holder = placed_at(owner, "class Held: pass")
     assert isinstance(holder, ast.ClassDef)
     holder.body = [each.node for each in moved]
     for each in moved:
         each.node.decorator_list = []
-    lend = "; ".join(f"{owner.name}.{each} = Held.{each}" for each in names)
-    take_back = deleting([f"{owner.name}.{each}" for each in names])
-    functions = [f"def lend(): {lend}", f"def take_back(): {take_back}"]
-    tree = ast.Module([holder, *(placed_at(owner, code) for code in functions)], [])
-    own = {each: Reference(name, each) for each in ("Held", "lend", "take_back")}
+    attributes = [f"{owner.name}.{each}" for each in names]
+    codes = [
+        *(f"{owner.name}.{each} = Held.{each}" for each in names),
+        "Held = None",
+        f"def take_back(): {deleting(attributes)}",
+    ]
+    tree = ast.Module([holder, *(placed_at(owner, code) for code in codes)], [])
+    own = {each: Reference(name, each) for each in ("Held", "take_back")}
     return Module(name, module.path, tree, module.bindings | own, family=module.family)
 
 
 def _switch(holders: list[Module]) -> Module:
-    """`attach` returns `detach`."""
     bindings = {each.name: Reference(each.name) for each in holders}
-    calls = "".join(f"    {name}.{{0}}()\n" for name in bindings)
-    code = f"def attach():\n{calls.format('lend')}    return detach\n"
-    code += f"def detach():\n{calls.format('take_back')}    pass\n"
-    own = {each: Reference(_SWITCH, each) for each in ("attach", "detach")}
+    code = "def detach(): " + "".join(f"{name}.take_back(); " for name in bindings) + "pass"
+    own = {"detach": Reference(_SWITCH, "detach")}
     return Module(_SWITCH, "paging.py", ast.parse(code), {**bindings, **own}, family=_SWITCH)

@@ -119,9 +119,6 @@ class Link:
         self._route, self._writer = route, Writer(64)
         return self._writer
 
-    def reserve(self, size):
-        pass
-
     def publish_with(self, rest):
         self._writer.raw(b"".join(rest))
         self.publish()
