@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 class Agent:
     def __init__(self, display: "Display | None" = None) -> None:
+        # Loading code leaves many small gaps. In stages, each fills those of the one before.
         from .startup.first import prepare
 
         settings = prepare()
@@ -23,6 +24,10 @@ class Agent:
 
         settings["outputs"] = build_outputs(settings, display)
         del build_outputs
+        from .startup.talk import build_talk
+
+        settings["talk"] = build_talk(settings)
+        del build_talk
         from .startup.wiring import wire
 
         parts = wire(self, settings)

@@ -26,7 +26,9 @@ _LINE_FEED = const(0x0A)
 _RETURN = const(0x0D)
 _CHECKPOINT = const(0x16)  # asks for a `received` event, so that a sender can pace itself
 _TOO_LONG = const("the line is too long: keep it to 4,096 bytes")
-_NO_MEMORY = const("not enough memory for this line: shorten it, or make main.py smaller")
+_NO_MEMORY = const("not enough memory for this line: shorten it, or let the reply end first")
+_PIECES_ALWAYS_TAKEN = const(8)
+_ROOM_TO_ASK = const(10_000)
 
 
 class Lines:
@@ -133,12 +135,16 @@ class Lines:
 
     @rarely
     def _execute(self) -> "tuple | Iterator[None] | None":
-        from .commands import Command
+        from ..system import has_room
 
         if len(self._pieces) * _PIECE_SIZE + self._length > _LONGEST_LINE:
             self._fault = _TOO_LONG
+        elif len(self._pieces) > _PIECES_ALWAYS_TAKEN and not has_room(_ROOM_TO_ASK):
+            self._fault = _NO_MEMORY
         if self._fault:
             return None
+        from .commands import Command
+
         self._pieces.append(bytes(self._line[: self._length]))
         command = Command(self._agent, self._presenter, self._buttons, self._status)
         return command.execute(self._pieces)

@@ -79,7 +79,9 @@ def _read_each(pieces: tuple[bytes, ...], reader: Reader) -> "Iterator[int]":
                 in_string ^= byte == _QUOTE
             else:
                 members += byte == _COLON
-                depth += (byte in (_OPEN_ARRAY, _OPEN_OBJECT)) - (byte in (_CLOSE_ARRAY, _CLOSE_OBJECT))
+                depth += (byte in (_OPEN_ARRAY, _OPEN_OBJECT)) - (
+                    byte in (_CLOSE_ARRAY, _CLOSE_OBJECT)
+                )
                 if depth == 1 and byte == _CLOSE_OBJECT:
                     if reader.finish():
                         raise ValueError(_SHAPE)

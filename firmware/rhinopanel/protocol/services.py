@@ -35,10 +35,11 @@ def take_notice(
 
 
 def _file(notice: Message) -> dict:
+    """startup/schema.py has these fields share the slots of others."""
     return {
-        "version": slot.text(notice.version),
+        "version": slot.text(notice.input_id),
         "fileUrl": slot.text(notice.text),
-        "fileMd5": slot.text(notice.digest),
-        "size": slot.number(notice.size),
-        "isDiff": slot.number(notice.update_kind),
+        "fileMd5": slot.text(notice.reply_id),
+        "size": slot.number(notice.content_index),
+        "isDiff": slot.number(notice.expires_at),
     }

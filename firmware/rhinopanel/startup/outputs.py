@@ -1,7 +1,4 @@
-"""The first half of a boot: the large buffers and the screen.
-
-The protocol's code is loaded after this, into the gaps that the screen's set-up leaves.
-"""
+"""The first stage of a boot: the large buffers, and the screen."""
 
 from time import ticks_ms
 

@@ -53,12 +53,12 @@ ENVELOPE: dict = {
         "messageWatermark": ("message_watermark", NUMBER, NUMBER_SIZE),
         "resumeAllowed": ("resume_allowed", BOOLEAN, 5),
         "controls": ("details", OBJECT, DETAILS_SIZE),
-        # An update.
+        # An update. It shares the slots of a reply, which it never comes with.
         "fileUrl": ("text", TEXT, TEXT_SIZE),
-        "version": ("version", ID, 64),
-        "size": ("size", NUMBER, NUMBER_SIZE),
-        "fileMd5": ("digest", TEXT, 32),
-        "isDiff": ("update_kind", NUMBER, NUMBER_SIZE),
+        "version": ("input_id", ID, ID_SIZE),
+        "size": ("content_index", NUMBER, NUMBER_SIZE),
+        "fileMd5": ("reply_id", ID, ID_SIZE),
+        "isDiff": ("expires_at", NUMBER, NUMBER_SIZE),
     },
 }
 

@@ -1,30 +1,22 @@
-"""Builds the agent's parts and joins them up. This is the only file that knows them all."""
+"""The last stage of a boot: the remaining parts, and the loop that joins them all."""
 
 import json
-import os
-from select import poll
 
 from machine import Pin
 from micropython import const
 
 from .. import __version__, trial_watchdog
-from ..console import Console
 from ..handoff import leave_for
 from ..inputs.buttons import Buttons
 from ..inputs.lines import Lines
 from ..inputs.status import Status
 from ..loop import Loop
 from ..net.dialler import Dialler
-from ..net.link import Link
 from ..presenter import Presenter
-from ..protocol.clock import WallClock
-from ..protocol.conversation import Conversation
 from ..protocol.router import Router
-from ..protocol.sender import Sender
 from ..protocol.things import Things
 from ..state import SavedState
 from ..tools.theme import ThemeTool
-from .topics import topics_of
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
@@ -36,22 +28,8 @@ if TYPE_CHECKING:
 def wire(agent: Any, settings: dict) -> tuple:
     """Returns the loop, and the parts that the agent's API calls."""
     device, board = settings["device"], settings["board"]
-    reader, state, labels, screen, touch, panel_problem, is_provable = settings["outputs"]
-    poller = poll()
-    link = Link(poller, reader, topics_of(device), device["mqtt"]["keepalive"] * 1000)
-    if screen.panel:
-        screen.borrow(reader.slots.text, link.is_mid_message)
-    presenter = Presenter(Console(), screen, labels)
-
-    # An ESP32's random numbers are truly random only while its radio is on, as it is by now.
-    sender = Sender(link, presenter, os.urandom(8).hex())
-    clock = presenter.clock = WallClock(sender)
-    conversation = Conversation(sender, clock, reader.slots, device["input_modalities"])
-    if device["session_sync"]:
-        from ..protocol.resume import Resumption
-
-        session = conversation.session
-        session.resumption = Resumption(clock, session.event_mark, session.message_mark)
+    reader, state, _, screen, touch, panel_problem, is_provable = settings["outputs"]
+    poller, link, presenter, sender, clock, conversation = settings["talk"]
     info = {"version": __version__, "mac": settings["mac"], "hardInfo": board["name"]}
     things = Things(sender, json.dumps(info).encode(), leave_for)
     receivers = (conversation, conversation, things, clock, things, things, things)  # by route

@@ -12,7 +12,7 @@ from panelctl.testing.rig import Rig, virtual_rig
 
 LIVE_HEAP_TARGET = 72_000
 SMALLEST_HEAP_TARGET = 86_000
-ESP32_HEAP = 93_900  # what one without PSRAM settles on
+ESP32_HEAP = 90_000  # what one without PSRAM settles on, less what TLS and its names take more
 NATIVE_CODE_TARGET = 10_400
 
 LONGEST_QUESTION = "深" * 1364  # with `ask `, a line of 4,096 bytes

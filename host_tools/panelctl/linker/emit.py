@@ -21,7 +21,7 @@ PART_LOADER = paths.ONBOARD / "part_loader.py"
 _LINKER = ("(linker)", 0)
 _LONGEST_INTERNED = 10  # by the compiler, of its own accord
 _ONE_BYTE_NAMES = 125
-_FIRST_STAGE, _LAST_STAGE = STAGES
+_FIRST_STAGE, *_, _LAST_STAGE = STAGES
 _FORGET_CORES = ["import sys"] + [  # an earlier Agent has left them without their constructors
     f"if sys.modules.pop('rhinopanel.{name}', None): sys.modules['rhinopanel'].{name} = None"
     for name in STAGES.values()

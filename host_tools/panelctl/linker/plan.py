@@ -2,7 +2,7 @@
 
     public modules   keep their names and their files, since products import them
     base             what those import at their top: all that loads before the heap is settled
-    the cores        what each of a boot's two stages builds, which stays while the agent runs
+    the cores        what each of a boot's stages builds, which stays while the agent runs
     the parts        one for each module that a function imports: it is loaded when that function
                      runs, and freed once nothing of it is in use
 
@@ -16,7 +16,8 @@ from panelctl.linker.source import Firmware, Module
 
 PUBLIC_MODULES = ("", "agent", "outcome", "supervisor", "upload", "__main__")
 _LOADED_FIRST = ("", "agent", "outcome", "supervisor")
-STAGES = {"startup.outputs": "screen", "startup.wiring": "core"}  # and the core that each builds
+# Each stage of a boot, and the core that it builds.
+STAGES = {"startup.outputs": "screen", "startup.talk": "talk", "startup.wiring": "core"}
 _LAYOUT = "wire.layout"  # it builds a part, but is none
 
 _Choice = Callable[[str, str], bool]  # given a module, and one that its functions import

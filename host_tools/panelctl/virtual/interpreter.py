@@ -16,7 +16,7 @@ from panelctl.errors import PanelError
 
 _STANDINS = Path(__file__).parent / "standins"
 # Room for the stand-ins, and for the heap that an ESP32 settles on. Wide pointers take more.
-_HEAP_BYTES = {"x86": 150_000, "x64": 270_000}
+_HEAP_BYTES = {"x86": 123_500, "x64": 270_000}
 
 
 @functools.cache
