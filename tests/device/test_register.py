@@ -80,6 +80,7 @@ def test_a_board_that_cannot_join_says_why_and_can_be_set_up(power_on):
     console.wait("errand", name="setup")
 
 
+@pytest.mark.raw_repl
 def test_a_secret_learnt_for_other_ids_is_neither_used_nor_erased(stage, power_on):
     stage.registrar.add(OPEN_PRODUCT)
     learnt = b'{"format": 1, "secrets": {"P99/unit7": "b2xkIHNlY3JldA=="}}'

@@ -52,6 +52,7 @@ _STATE_AFTER = {
 def set_up(settings: dict, display: Display | None) -> None:
     storage.remove(NOTE)  # so a restart goes back to the old settings
     runner = Runner("setup", settings, display)
+    del settings["board"]  # a scan in a crowded place needs the room
     runner.run(_SetUp(runner).steps())
 
 

@@ -30,6 +30,7 @@ _STRENGTH = const(3)
 _SECURITY = const(4)
 _HTML = "Content-Type: text/html; charset=utf-8"
 _JSON = "Content-Type: application/json"
+_NETWORK = '{"hex":"%s","open":%s}'
 _HEAD = "HTTP/1.0 %s\r\n%s\r\nContent-Length: %d\r\nCache-Control: no-store\r\n\r\n"
 
 
@@ -65,38 +66,47 @@ class Portal:
                 if not 0 <= size <= _LONGEST_BODY:
                     raise ValueError("the request is too large")
                 body = yield from stream.read_exactly(size)
-                status, header, text = self._answer(words[0], words[1].partition(b"?")[0], body)
+                status, header, texts = self._answer(words[0], words[1].partition(b"?")[0], body)
             except ValueError as error:
-                status, header, text = "400 Bad Request", _JSON, json.dumps({"error": str(error)})
-            content = text.encode()
-            yield from stream.write((_HEAD % (status, header, len(content))).encode())
-            yield from stream.write(content)
-        except OSError:
+                status, header = "400 Bad Request", _JSON
+                texts = [json.dumps({"error": str(error)})]
+            size = sum(len(text.encode()) for text in texts)
+            for text in [_HEAD % (status, header, size)] + texts:
+                yield from stream.write(text.encode())
+        except (OSError, MemoryError):
             pass  # the phone has left, or has overstepped a limit
         finally:
             stream.close()
 
-    def _answer(self, method: bytes, path: bytes, body: bytes) -> tuple[str, str, str]:
+    def _answer(self, method: bytes, path: bytes, body: bytes) -> tuple[str, str, list[str]]:
+        """The status, a header, and the body in pieces: the heap has no long gaps to spare."""
         choice = self._choice
         if path == b"/":
-            return "200 OK", _HTML, PAGE
+            return "200 OK", _HTML, [PAGE]
         if path == b"/networks":
-            return "200 OK", _JSON, json.dumps(self._scan())
+            return "200 OK", _JSON, self._scan()
         if path != b"/join":  # such as the address by which a phone tests for the internet
-            return "302 Found", self._location, ""
+            return "302 Found", self._location, []
         if method == b"POST" and choice.is_open():
             choice.make(wifi_of(parse(body)))
-        return "200 OK", _JSON, json.dumps({"state": choice.state})
+        return "200 OK", _JSON, [json.dumps({"state": choice.state})]
 
-    def _scan(self) -> list[dict]:
-        """Strongest first. Names go as hex, since a browser can read GBK and the board cannot."""
-        networks: list[dict] = []
+    def _scan(self) -> list[str]:
+        """A JSON list in pieces, strongest first. What a scan finds is freed as it is used.
+
+        Names go as hex, since a browser can read GBK and the board cannot.
+        """
         scanned: list = self._station.scan()
-        for found in sorted(scanned, key=lambda found: -found[_STRENGTH]):
-            name = found[_NAME].hex()
-            if name and len(networks) < _MOST_NETWORKS and all(n["hex"] != name for n in networks):
-                networks.append({"hex": name, "open": not found[_SECURITY]})
-        return networks
+        scanned.sort(key=lambda found: found[_STRENGTH])
+        networks: list[str] = []
+        while scanned and len(networks) < _MOST_NETWORKS:
+            found = scanned.pop()
+            entry = _NETWORK % (found[_NAME].hex(), "false" if found[_SECURITY] else "true")
+            if found[_NAME] and entry not in networks:
+                networks.append(entry)
+        scanned.clear()
+        pieces = [piece for entry in networks for piece in (",", entry)]
+        return ["["] + pieces[1:] + ["]"]
 
 
 def _accept(listener: socket.socket) -> socket.socket | None:

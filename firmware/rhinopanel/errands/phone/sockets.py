@@ -1,6 +1,7 @@
 """Sockets on the access point's own address, out of reach of the network that is then joined."""
 
 import socket
+from select import POLLIN, poll
 
 
 def bind(kind: int, address: str, port: int) -> socket.socket:
@@ -13,9 +14,12 @@ def bind(kind: int, address: str, port: int) -> socket.socket:
 
 def receive(udp: socket.socket, most: int) -> tuple:
     """A datagram and its sender. Both are None if none has come."""
+    waiting = poll()
+    waiting.register(udp, POLLIN)
     try:
-        return udp.recvfrom(most)
-    except OSError:
+        # recvfrom takes its whole buffer from the heap even when nothing has come.
+        return udp.recvfrom(most) if waiting.poll(0) else (None, None)
+    except (OSError, MemoryError):
         return None, None
 
 
