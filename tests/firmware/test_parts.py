@@ -153,3 +153,18 @@ def test_kept_json_has_the_shortest_escapes(call):
     document = r'[ "\u0041\/\u000a\n\u0022\u0001\ud83d\ude00" , 1.5e3 ]'
     kept = r'["A/\n\n\"\u0001😀",1.5e3]'
     assert call("read", ["all", "ARRAY", 64], document) == [None, {"all": kept}]
+
+
+@seeded
+@given(st.integers(0, 4200), st.integers(1, 2000), st.integers(0, 6))
+def test_a_packet_in_pieces_arrives_whole_before_what_was_written_later(call, size, room, later):
+    text = ("0123456789" * 420)[:size]
+    acks = b"".join(Packet(0x40, packet_id.to_bytes(2)).encode() for packet_id in range(later))
+    carried = call("publish_in_pieces", text, room, later)["carried"]
+    assert bytes.fromhex(carried) == publish_packet(1, text.encode()) + acks
+
+
+def test_the_longest_question_takes_four_segments_of_system_memory_and_not_one_a_piece(call):
+    writes = call("publish_in_pieces", "x" * 4096, 5760, 0)["writes"]
+    assert len(writes[::2]) == 4
+    assert max(writes) <= 1220

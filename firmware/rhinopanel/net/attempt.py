@@ -103,11 +103,14 @@ class Attempt:
         if answers[0]:
             raise ProblemError(problems.TOPICS_REFUSED + min(answers[0], _LAST_REFUSAL), None)
 
-        packet_ids = [client.queue_subscribe(down) for _, down in link.topics]
-        link.flush()
-        yield from self._expect(lambda: len(answers) > len(packet_ids), _BROKER_TIMEOUT_MS)
-        for packet_id in packet_ids[:REQUIRED_ROUTES]:
-            if answers.get(packet_id, _SUBSCRIPTION_REFUSED) == _SUBSCRIPTION_REFUSED:
+        # One at a time, since every answer that waits to be read holds a buffer of Wi-Fi's.
+        for route, (_, down) in enumerate(link.topics):
+            answers.clear()
+            packet_id = client.queue_subscribe(down)
+            link.flush()
+            yield from self._expect(lambda: bool(answers), _BROKER_TIMEOUT_MS)
+            code = answers.get(packet_id, _SUBSCRIPTION_REFUSED)
+            if code == _SUBSCRIPTION_REFUSED and route < REQUIRED_ROUTES:
                 raise ProblemError(problems.TOPICS_REFUSED, None)
 
     def _expect(self, has_arrived: Callable[[], bool], timeout_ms: int) -> Steps:
@@ -125,8 +128,8 @@ class Attempt:
             problem, detail = problems.PORT_IS_HTTP, None
         elif problem == problems.BROKER_CLOSED and link.first_byte < 0:
             problem = problems.BROKER_CLOSED_AT_ONCE
-        elif problem == problems.CONNECTION_FAILED and "SSL" in str(detail):
-            problem = problems.TLS_FAILED
+        elif problem == problems.CONNECTION_FAILED and str(detail).startswith(("-", "(-")):
+            problem = problems.TLS_FAILED  # mbedTLS's codes are negative, and may have no text
         raise ProblemError(problem, detail)
 
 

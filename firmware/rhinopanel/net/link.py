@@ -88,7 +88,7 @@ class Link:
     @rarely
     def publish_with(self, rest: tuple[bytes, ...]) -> None:
         self.outbox.end_publish(sum(map(len, rest)))
-        self.outbox.follow_with(rest)
+        self.outbox.follow_with(list(rest))
         self.flush()
 
     def has_unsent(self) -> bool:

@@ -1,4 +1,4 @@
-"""MQTT packets on their way out. Each but a question is built whole, and leaves in one write."""
+"""MQTT packets on their way out. Each but a long question is built whole, and leaves in one write."""
 
 from micropython import const
 
@@ -14,6 +14,7 @@ _PUBLISH_AT_LEAST_ONCE = const(b"\x32\0\0\0")  # with room for its length
 _PUBACK = const(b"\x40\x02")
 _MORE_LENGTH = const(0x80)
 _LAST_PACKET_ID = const(65535)
+_SEGMENT_SIZE = const(1024)  # with one piece more, it fits the buffer and a TCP segment
 
 
 class Outbox(Writer):
@@ -24,10 +25,11 @@ class Outbox(Writer):
         self._packet_start = 0
         self._sent = 0
         self._write_end = 0
-        self._pieces: list[bytes] | None = None  # these go before the buffer
+        self._pieces: list[bytes] | None = None  # the rest of a long packet
+        self._pieces_start = 0  # where in the buffer they belong
 
     def has_unsent(self) -> bool:
-        return bool(self.length or self._pieces)
+        return self.length > 0
 
     def clear(self) -> None:
         self.buffer = self._usual_buffer  # a long result may have replaced it
@@ -63,24 +65,29 @@ class Outbox(Writer):
         self.length -= body - position
 
     @rarely
-    def follow_with(self, pieces: tuple[bytes, ...]) -> None:
-        """Adds to the one packet that is unsent, and keeps what is written later behind it."""
-        self._pieces = [bytes(self.buffer[: self.length])] + list(pieces)
-        self.length = 0
+    def follow_with(self, pieces: list[bytes]) -> None:
+        """Adds a segment's worth to the packet that is unsent, and keeps the rest for later.
+
+        Each write holds a whole segment of system memory until it is acknowledged, however short
+        it is. So pieces are joined, and the next lot waits for the next `send`.
+        """
+        while pieces and self.length < _SEGMENT_SIZE:
+            self.raw(pieces.pop(0))
+        self._pieces = pieces
+        self._pieces_start = self.length
 
     @rarely
-    def _send_pieces(self, stream: socket, pieces: list[bytes]) -> None:
-        while pieces and (count := stream.write(pieces[0])):
-            pieces[0] = pieces[0][count:]
-            if not pieces[0]:
-                pieces.pop(0)
+    def _hold_back(self, pieces: list[bytes]) -> None:
+        """What was written meanwhile must not land in the middle of the packet."""
+        if self.length > self._pieces_start:
+            pieces.append(bytes(self.buffer[self._pieces_start : self.length]))
+            self.length = self._pieces_start
 
     def send(self, stream: socket) -> None:
         """Writes what the stream will take now."""
-        if self._pieces:
-            self._send_pieces(stream, self._pieces)
-            if self._pieces:
-                return
+        pieces = self._pieces
+        if pieces:
+            self._hold_back(pieces)
         while self._sent < self.length:
             if self._sent == self._write_end:  # TLS must be retried with the very same bytes
                 self._write_end = self.length
@@ -89,6 +96,8 @@ class Outbox(Writer):
                 return
             self._sent += count
         self.clear()
+        if pieces:
+            self.follow_with(pieces)
 
     def _pair(self, number: int) -> None:
         self.byte(number >> 8)

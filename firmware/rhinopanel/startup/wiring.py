@@ -52,12 +52,12 @@ def wire(agent: Any, settings: dict) -> tuple:
 
     _announce(presenter, board, panel_problem)
     parts: list[Part] = [dialler, clock, conversation, things, saved, lines, buttons, presenter]
-    if trial_watchdog:
+    loop = Loop(poller, parts)
+    _forget_boot_code()
+    if trial_watchdog:  # only now is there room for it
         from ..trial import Trial
 
         parts.append(Trial(trial_watchdog, things))
-    loop = Loop(poller, parts)
-    _forget_boot_code()
     return loop, dialler, conversation, things, theme, presenter
 
 

@@ -32,23 +32,40 @@ def pauses(failures):
     return [pause_ms(failures) for _ in range(50)]
 
 
+class Socket:
+    """Takes `room` bytes at every other try."""
+
+    def __init__(self, room):
+        self.room = room
+        self.carried = b""
+        self.writes = []
+        self.is_full = False
+
+    def write(self, buffer, start, size):
+        self.writes.append(size)
+        self.is_full = not self.is_full
+        if not self.is_full:
+            return None
+        self.carried += buffer[start : start + min(size, self.room)]
+        return min(size, self.room)
+
+
+def publish_in_pieces(text, room, interruptions):
+    """Before each of the first sends, a PUBACK is written."""
+    outbox, socket = Outbox(1220), Socket(room)
+    outbox.begin_publish(b"t")
+    outbox.end_publish(len(text))
+    outbox.follow_with([text[start : start + 127].encode() for start in range(0, len(text), 127)])
+    for packet_id in range(interruptions):
+        outbox.acknowledge(packet_id)
+        outbox.send(socket)
+    while outbox.has_unsent():
+        outbox.send(socket)
+    return {"carried": socket.carried.hex(), "writes": socket.writes}
+
+
 def publish(last_id, sizes, room):
-    """The packets as a socket would carry them, if it took `room` bytes at every other try."""
-
-    class Socket:
-        carried = b""
-        writes = []
-        is_full = False
-
-        def write(self, buffer, start, size):
-            self.writes.append(size)
-            self.is_full = not self.is_full
-            if not self.is_full:
-                return None
-            self.carried += buffer[start : start + min(size, room)]
-            return min(size, room)
-
-    outbox, socket = Outbox(1536), Socket()
+    outbox, socket = Outbox(1536), Socket(room)
     outbox.packet_id = last_id
     for size in sizes:
         outbox.begin_publish(b"t")
