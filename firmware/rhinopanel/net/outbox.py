@@ -1,4 +1,4 @@
-"""MQTT packets on their way out. Each but a long question is built whole, and leaves in one write."""
+"""MQTT packets on their way out. All but a long question leave in one write."""
 
 from micropython import const
 
