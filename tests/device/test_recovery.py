@@ -61,7 +61,7 @@ def test_a_crash_in_linked_code_names_each_source_file_and_line(board, platform)
         for name, number in re.findall(r'File "(rhinopanel/[\w/]+\.py)", line (\d+)', trace)
     }
     assert "_conversation.ask(" in lines["rhinopanel/agent.py"]
-    assert "give a list of 1 to 16 parts" in lines["rhinopanel/protocol/question.py"]
+    assert "raise ValueError(_SHAPE)" in lines["rhinopanel/protocol/parts.py"]
 
 
 @troubled

@@ -66,9 +66,10 @@ def test_with_a_size_the_image_is_unchanged_and_the_files_fill_the_chip(make):
 
 
 def test_an_image_with_a_partition_for_files_keeps_it(make):
-    stock = micropython([*STOCK, (1, 0x81, 2 * MEGABYTE, MEGABYTE, b"vfs")], version=b"1.25.0")
+    size = 3 * MEGABYTE // 2
+    stock = micropython([*STOCK, (1, 0x81, 2 * MEGABYTE, size, b"vfs")], version=b"1.25.0")
     flash = make(stock)
-    assert (flash[0x1000:].startswith(stock), len(flash)) == (True, 3 * MEGABYTE)
+    assert (flash[0x1000:].startswith(stock), len(flash)) == (True, 2 * MEGABYTE + size)
     assert b"littlefs" in flash[2 * MEGABYTE : 2 * MEGABYTE + 16]
 
 

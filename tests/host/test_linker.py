@@ -25,11 +25,15 @@ SKELETON = {
     "screen.py": "class Screen:\n    def __init__(self): pass",
     "startup/__init__.py": "",
     "startup/outputs.py": "from ..screen import Screen\ndef build_outputs(): return Screen()",
+    "link.py": "class Link:\n    def __init__(self): pass",
+    "startup/talk.py": "from ..link import Link\ndef build_talk(): return Link()",
     "agent.py": """
         class Agent:
             def __init__(self):
                 from .startup.outputs import build_outputs
                 build_outputs()
+                from .startup.talk import build_talk
+                build_talk()
                 from .startup.wiring import wire
                 self._job = wire()
 

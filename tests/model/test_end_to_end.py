@@ -39,6 +39,7 @@ def test_a_property_is_set_and_read_and_backs_its_claim(board, platform, server)
     model_options.read("tiny", server.url, None, None).apply(platform.policy)
     both = calls(("set_brightness", {"brightness": 40}), ("get_device_properties", {}))
     server.script(both, says("Brightness set to 40%."))
+    platform.wait_for("report", since=0)
     events = list(board.converse("Dim the screen", timeout=60))
     assert board.status()["brightness"] == 40
     assert server.outcomes()[1]["result"] == {"theme": "light", "brightness": 40}
