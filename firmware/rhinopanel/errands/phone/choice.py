@@ -35,7 +35,10 @@ class Choice:
 
 def parse(content: bytes) -> dict:
     """A phone's message. Like the rest here, raises ValueError with what is wrong."""
-    message = json.loads(content)
+    try:
+        message = json.loads(content)
+    except MemoryError:
+        raise ValueError("the message has too many values: send only the known ones")  # noqa: B904
     if not isinstance(message, dict):
         raise ValueError("the message is not a JSON object")
     return message
