@@ -48,8 +48,9 @@ class Peer:
 
     def connect(self, *, clock=True):
         """Returns the capabilityReport."""
-        report, time_request = self.device.do("connect").sent
-        if clock:
+        report, *others = self.device.do("connect").sent
+        if clock and others:
+            (time_request,) = others
             self.tell_time(time_request)
         return report
 
