@@ -31,7 +31,6 @@ class WallClock:
         self._minute_at = 0  # and in ticks
         self._token = slot.new(TOKEN_SIZE)
         self._asked_at = 0
-        self._is_answered = False
 
     def is_known(self) -> bool:
         return self._minute != 0
@@ -59,13 +58,11 @@ class WallClock:
         sender = self._sender
         slot.copy(self._token, sender.next_token())
         self._asked_at = now
-        self._is_answered = False
         sender.send(sender.open(CLOCK, self._token, "getNtp"))
 
     @rarely
     def connected(self, now: int) -> None:
-        if not self._is_answered:  # a login's answers all come at once, into Wi-Fi's memory
-            self.ask(now)
+        self.ask(now)
 
     @rarely
     def receive(self, _route: int, answer: Message, now: int) -> str | None:
@@ -75,13 +72,11 @@ class WallClock:
         if not is_accepted(answer) or not slot.number(answer.server_time):
             return reasons.MALFORMED
         slot.clear(self._token)
-        self._is_answered = True
         self.set(int(slot.text(answer.server_time)) + round_trip // 2, now)
         return None
 
     def tick(self, now: int) -> None:
         if ticks_diff(now, self._minute_at) > _TRUST_MS:
             self._minute = 0
-            self._is_answered = False
         if self._sender.is_online and ticks_diff(now, self._asked_at) > _ASK_EVERY_MS:
             self.ask(now)

@@ -48,9 +48,8 @@ class Peer:
 
     def connect(self, *, clock=True):
         """Returns the capabilityReport."""
-        report, *others = self.device.do("connect").sent
-        if clock and others:
-            (time_request,) = others
+        report, time_request = self.device.do("connect").sent
+        if clock:
             self.tell_time(time_request)
         return report
 

@@ -52,14 +52,6 @@ def test_the_time_is_asked_hourly_and_trusted_for_a_day(peer, device):
     assert not knows_the_time(peer)
 
 
-@pytest.mark.parametrize("was_told", [True, False])
-def test_a_new_login_asks_for_the_time_only_if_the_last_request_had_no_answer(boot, was_told):
-    peer = boot()
-    peer.connect(clock=was_told)
-    peer.device.do("disconnect")
-    assert ("getNtp" in peer.device.do("connect").methods) != was_told
-
-
 @pytest.mark.parametrize("idle_ms", [TICKS_PERIOD // 2, TICKS_PERIOD - 5_000, 3 * TICKS_PERIOD])
 def test_timers_hold_after_days_of_idling_through_tick_wraps(peer, device, idle_ms):
     assert peer.completes_a_turn()
