@@ -155,7 +155,8 @@ def test_every_problem_and_label_has_its_chinese():
 
 
 def test_a_question_shows_as_waiting_and_is_cancelled_at_once_with_no_link(board, platform, sees):
-    platform.set_fault("down")
+    platform.set_fault("silent")  # so the next dial hangs, and no new problem takes the screen
+    platform.cut()
     board.wait("problem")
     board.send("ask Anyone there?")
     sees("Anyone there?", "Waiting to send")
