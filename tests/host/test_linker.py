@@ -204,6 +204,24 @@ PROGRAMS = {
                 return 2
         """,
     ),
+    "rare methods that all call one another": (
+        "(True, False)",
+        """
+        from .paging import rarely
+
+        class Job:
+            def work(self):
+                return self._is_even(4), self._is_odd(4)
+
+            @rarely
+            def _is_even(self, number):
+                return not number or self._is_odd(number - 1)
+
+            @rarely
+            def _is_odd(self, number):
+                return bool(number) and self._is_even(number - 1)
+        """,
+    ),
     "code for replies": (
         "[1, 2]",
         """

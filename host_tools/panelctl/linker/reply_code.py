@@ -6,7 +6,7 @@ from itertools import groupby
 from panelctl.linker.plan import Plan
 from panelctl.linker.reach import Function
 from panelctl.linker.source import Firmware, Module, Reference
-from panelctl.linker.syntax import deleting, placed_at
+from panelctl.linker.syntax import deleting, holding, placed_at
 
 _SWITCH = "paging_reply_code"
 _LOADER = f"""
@@ -35,11 +35,7 @@ def move_out(firmware: Firmware, plan: Plan, methods: list[Function]) -> None:
 def _holder(name: str, owner: ast.ClassDef, moved: list[Function]) -> Module:
     """A module with these methods, which lends them to their class as it loads."""
     module, names = moved[0].module, [each.node.name for each in moved]
-    holder = placed_at(owner, "class Held: pass")
-    assert isinstance(holder, ast.ClassDef)
-    holder.body = [each.node for each in moved]
-    for each in moved:
-        each.node.decorator_list = []
+    holder = holding(owner, "Held", [each.node for each in moved])
     attributes = [f"{owner.name}.{each}" for each in names]
     codes = [
         *(f"{owner.name}.{each} = Held.{each}" for each in names),
