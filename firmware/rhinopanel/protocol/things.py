@@ -1,6 +1,6 @@
 """The device as a thing: what it is, its properties, and the way to its actions and updates."""
 
-from time import ticks_diff
+from time import ticks_add, ticks_diff
 
 import micropython
 from micropython import const
@@ -14,6 +14,7 @@ TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from ..wire.writer import Writer
     from .actions import Actions
     from .ports import Getter, Handler, Message, Setter
     from .sender import Sender
@@ -21,6 +22,9 @@ if TYPE_CHECKING:
 _LOOK_EVERY_MS = const(500)
 _RESEND_MS = const(10_000)
 _MAX_SENDS = const(3)
+# A packet that waits to be read holds 1.7 KB of Wi-Fi's memory, and a login brings nine. However
+# slow the board is, it reads one between two ticks. So the first report waits for that many.
+_LOGIN_PACKETS = const(9)
 
 # A property is a list: its name, its getter, its setter, and the value last reported.
 _NAME = const(0)
@@ -38,7 +42,7 @@ class Things:
         self._on_update = on_update
         self._properties: list[list] = []
         self._actions: Actions | None = None
-        self._info_sends_left = self._info_sent_at = self._looked_at = 0
+        self._info_sends_left = self._info_sent_at = self._looked_at = self._ticks_to_wait = 0
 
     @rarely
     def add_property(self, name: str, read: Getter, write: Setter | None) -> None:
@@ -50,7 +54,8 @@ class Things:
     def connected(self, now: int) -> None:
         self._info_sends_left = _MAX_SENDS
         self._send_info(now)
-        self._looked_at = now  # not all at once: each unread answer holds 1.7 KB of Wi-Fi's memory
+        self._ticks_to_wait = _LOGIN_PACKETS
+        self._looked_at = ticks_add(now, -_LOOK_EVERY_MS)
         for known in self._properties:
             known[_REPORTED] = None
 
@@ -61,7 +66,9 @@ class Things:
             return
         if self._info_sends_left and ticks_diff(now, self._info_sent_at) >= _RESEND_MS:
             self._send_info(now)
-        if not 0 <= ticks_diff(now, self._looked_at) < _LOOK_EVERY_MS:
+        if self._ticks_to_wait:
+            self._ticks_to_wait -= 1
+        elif not 0 <= ticks_diff(now, self._looked_at) < _LOOK_EVERY_MS:
             self._looked_at = now
             self._report_changes()
 
@@ -97,17 +104,32 @@ class Things:
         sender.send(writer.raw(',"params":').raw(self._info))
 
     def _report_changes(self) -> None:
-        for known in self._properties:
-            self._report(known)
-
-    def _report(self, known: list) -> None:
-        value = self._read(known)
-        if value is not None and value != known[_REPORTED]:
-            known[_REPORTED] = value
+        """All in one message, so that a product with many properties is sent no more answers."""
+        changed = 0  # a bit for each
+        for index in range(len(self._properties)):
+            changed |= self._note_value(self._properties[index]) << index
+        if changed:
             writer = self._sender.open(PROPERTY, self._sender.next_token(), "report")
-            writer.raw(',"params":{').value(known[_NAME]).raw(":")
-            writer.value(int(value) if type(value) is bool else value)  # as the platform has it
+            self._write_values(writer.raw(',"params":{'), changed)
             self._sender.send(writer.raw("}"))
+
+    def _note_value(self, known: list) -> bool:
+        """Returns whether it is new."""
+        value = self._read(known)
+        if value is None or value == known[_REPORTED]:
+            return False
+        known[_REPORTED] = int(value) if type(value) is bool else value  # as the platform has it
+        return True
+
+    def _write_values(self, writer: Writer, changed: int) -> None:
+        index = 0
+        while changed:
+            if changed & 1:
+                known = self._properties[index]
+                writer.value(known[_NAME]).raw(":").value(known[_REPORTED])
+                writer.raw("," if changed > 1 else "")
+            changed >>= 1
+            index += 1
 
     @micropython.native  # as bytecode, a frame with this try block comes from the heap
     def _read(self, known: list) -> object:

@@ -41,6 +41,25 @@ def test_each_login_reports_the_device_and_every_property(boot):
         device.do("disconnect")
 
 
+def test_a_slow_board_reads_the_answers_to_its_login_before_it_reports(boot):
+    device = boot(thing_model=True).device
+    device.do("connect")
+    assert not reports(device.wait(9 * LOOK_MS, LOOK_MS))
+    assert reports(device.wait(LOOK_MS, LOOK_MS)) == [{"theme": 0}]
+
+
+@pytest.mark.parametrize("count", [2, 40])
+def test_properties_that_change_together_are_one_report(device, count):
+    names = [f"level{number}" for number in range(count)]
+    for name in names:
+        device.do("set_value", name, 0)
+        device.do("add_property", name, "readable")
+    assert reports(device.wait(LOOK_MS)) == [dict.fromkeys(names, 0)]
+    device.do("set_value", names[0], 1)
+    device.do("set_value", names[-1], 2)
+    assert reports(device.wait(LOOK_MS)) == [{names[0]: 1, names[-1]: 2}]
+
+
 def test_report_info_is_sent_until_it_is_accepted_and_three_times_at_most(device):
     assert not answer_info(device, 100006).events
     assert device.wait(29_000).methods.count("reportInfo") == 2
