@@ -51,7 +51,7 @@ class Agent:
         """Reports `read()` whenever it changes. With `write`, the platform can control it."""
         self._things.add_property(name, read, write)
 
-    def ask(self, question: str | list | tuple) -> None:
+    def ask(self, question: str | list) -> None:
         """Asks with a text or a list of parts. Raises ValueError if that cannot be sent."""
         parts = [{"type": "text", "text": question}] if isinstance(question, str) else question
         self._conversation.ask(parts, ticks_ms())
@@ -67,9 +67,10 @@ class Agent:
         """Of the session that is open, which an upload belongs to."""
         return self._conversation.session_id()
 
-    def credentials(self) -> tuple[str, str] | None:
-        """The user name and password of the latest login, which an upload repeats."""
-        return self._dialler.device.get("login")
+    def login(self) -> tuple[dict, tuple[str, str]]:
+        """The broker's settings, and the latest user name and password, which an upload repeats."""
+        device = self._dialler.device
+        return device["mqtt"], device.get("login", ("", ""))
 
     def set_theme(self, theme: str) -> str:
         """Switches and saves the theme. Returns SUCCEEDED, FAILED or UNKNOWN."""

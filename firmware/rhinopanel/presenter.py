@@ -149,9 +149,8 @@ class Presenter:
             self._view.show_note(self.labels[labels.RUNNING], message.name)
         self._result = 0
         event = self.console.event("tool_notice").put("id", message.call_id)
-        event.put("name", message.name).put(
-            "state", message.state if finished else "started"
-        ).send()
+        event.put("name", message.name)
+        event.put("state", message.state if finished else "started").send()
 
     def _label_for(self, outcome: Slot) -> int:
         """This board knows more of its own call than the platform's word for it."""

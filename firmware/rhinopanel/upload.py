@@ -9,17 +9,18 @@ from micropython import const
 
 from .net.authority import trusting
 from .net.http import Request
-from .settings import load_settings
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
-    from collections.abc import Generator, Iterable
+    from collections.abc import Generator, Iterable, Iterator
+
+    from tls import SSLContext
 
     from .agent import Agent
 
 _ROUTES = const("/api/v1/things/device/edge/content/")
 _OK = const(200)
-_PIECE_SIZE = const(1_024)
+_PIECE_SIZE = const(256)  # beside the agent, a small heap may have no longer gap
 _LONGEST_ANSWER = const(6_144)
 _FILE_SIZE = const(6)  # in what os.stat returns
 _TYPES = {
@@ -50,9 +51,9 @@ class Upload:
         self._url = url.rstrip("/")
         self._path = path
         self._mime_type = mime_type or _TYPES.get(path.rpartition(".")[2].lower())
-        self._ca = ca
         self._part: dict | None = None
-        self._steps = self._upload()
+        self._context: SSLContext | None = None
+        self._steps = self._upload(ca)
 
     def step(self) -> dict | None:
         """Does a little. At the end it returns a part for `agent.ask`, or raises UploadError."""
@@ -67,13 +68,12 @@ class Upload:
             raise UploadError("the platform's answer is not that of an upload") from None
         return self._part
 
-    def _upload(self) -> Generator[None, None, None]:
-        self._fill_in_defaults()
+    def _upload(self, ca: str) -> Generator[None, None, None]:
+        self._fill_in_defaults(ca)
         size, state = os.stat(self._path)[_FILE_SIZE], sha256()
-        with open(self._path, "rb") as file:
-            while piece := file.read(_PIECE_SIZE):
-                state.update(piece)
-                yield
+        for piece in _pieces_of(self._path):
+            state.update(piece)
+            yield
         session = self._agent.session_id()
         if not session:
             raise UploadError("there is no session: wait until the agent is ready")
@@ -98,19 +98,22 @@ class Upload:
             raise UploadError("the session ended, and took the upload with it")
         self._part = {key: content[key] for key in ("type", "contentRef", "mimeType")}
 
-    def _fill_in_defaults(self) -> None:
-        mqtt = load_settings()["device"]["mqtt"]
+    def _fill_in_defaults(self, ca: str) -> None:
+        mqtt = self._agent.login()[0]
         scheme = "https" if mqtt["tls"] else "http"
         self._url = self._url or "%s://%s:%d" % (scheme, mqtt["host"], mqtt["port"])
-        self._ca = self._ca or mqtt["ca"]
         if not self._mime_type:
             raise UploadError("the type of %s is not known: give mime_type" % self._path)
         if mqtt["tls"] and not self._url.startswith("https://"):
             raise UploadError("the URL must be https://, or it would give the MQTT login away")
+        context = trusting(ca) if ca else mqtt.get("context")
+        if isinstance(context, Exception):
+            raise context
+        self._context = context
 
     def _post(self, route: str, **fields: object) -> Generator[None, None, dict]:
         body = json.dumps(fields).encode()
-        login = b2a_base64(":".join(self._agent.credentials() or ()).encode()).decode().strip()
+        login = b2a_base64(":".join(self._agent.login()[1]).encode()).decode().strip()
         headers = ["Authorization: Basic " + login, "Content-Type: application/json"]
         text = yield from self._exchange(
             "POST", self._url + _ROUTES + route, headers, [body], len(body)
@@ -122,19 +125,13 @@ class Upload:
         return answer["data"]
 
     def _put(self, url: str, size: int) -> Generator[None, None, None]:
-        with open(self._path, "rb") as file:
-            pieces = (file.read(_PIECE_SIZE) for _ in range(0, size, _PIECE_SIZE))
-            yield from self._exchange(
-                "PUT", url, ["Content-Type: %s" % self._mime_type], pieces, size
-            )
+        headers = ["Content-Type: %s" % self._mime_type]
+        yield from self._exchange("PUT", url, headers, _pieces_of(self._path), size)
 
     def _exchange(
         self, method: str, url: str, headers: list[str], body: Iterable[bytes], size: int
     ) -> Generator[None, None, bytes]:
-        context = trusting(self._ca) if self._ca else None
-        if isinstance(context, Exception):
-            raise context
-        request = Request(url, context)
+        request = Request(url, self._context)
         try:
             yield from request.send(method, headers + ["Content-Length: %d" % size], body)
             if request.status // 100 != _OK // 100:
@@ -142,3 +139,9 @@ class Upload:
             return (yield from request.read_body(_LONGEST_ANSWER))
         finally:
             request.close()
+
+
+def _pieces_of(path: str) -> Iterator[bytes]:
+    with open(path, "rb") as file:
+        while piece := file.read(_PIECE_SIZE):
+            yield piece

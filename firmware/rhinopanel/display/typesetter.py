@@ -56,9 +56,8 @@ class Typesetter:
         """Drops what has been put since `keep`."""
         self._transcript.length = self._kept_length
         self._transcript.lines = self._kept_lines
-        self._text[self._transcript.length] = self.style = self._line_style = self.bold = (
-            self._pen
-        ) = 0
+        self._text[self._transcript.length] = 0
+        self.style = self._line_style = self.bold = self._pen = 0
         self._transcript.rewritten = True
         self._is_open = False
         self._wants_gap = True

@@ -172,9 +172,8 @@ class Tft:
             self.bus.send(_SET_FORMAT, b"\x55")
 
     def decode(self, answer: bytearray, index: int) -> int:
-        bit = (self.read_format & _DUMMY_BITS) + (
-            16 if self.read_format & TWO_BYTES else 24
-        ) * index
+        bit = index * (16 if self.read_format & TWO_BYTES else 24)
+        bit += self.read_format & _DUMMY_BITS
         red = _byte_at(answer, bit)
         green = _byte_at(answer, bit + 8)
         if self.read_format & TWO_BYTES:

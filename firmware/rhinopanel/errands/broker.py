@@ -2,30 +2,26 @@
 
 import json
 import os
-import socket
-import struct
 
 from micropython import const
 
 from .. import problems
 from ..net import login
-from ..net.stream import Stream
+from ..net.client import Client
+from ..net.stream import Stream, address_of
 from ..problems import ProblemError
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
-    from collections.abc import Generator
+    from collections.abc import Callable, Generator
 
-_CONNECT = const(0x10)
 _PUBLISH = const(0x30)
-_AT_LEAST_ONCE = const(0x02)
 _PUBACK = const(0x40)
-_SUBSCRIBE = const(0x82)
 _SUBACK = const(0x90)
-_DISCONNECT = const(0xE0)
 _KIND_BITS = const(0xF0)
-_PROTOCOL = b"\x00\x04MQTT\x04\xc2"  # 3.1.1, with a user, a password and a clean session
-_PACKET_ID = b"\x00\x01"  # only one is ever in flight
+_DISCONNECT = const(b"\xe0\0")
+_CONNACK_SIZE = const(4)
+_AT_LEAST_ONCE = const(1)
 _SUBSCRIPTION_REFUSED = const(0x80)
 _MORE_LENGTH = const(0x80)
 _LONGEST_PACKET = const(4_096)
@@ -38,7 +34,8 @@ class Broker:
     def __init__(self, device: dict) -> None:
         self._device = device
         self._client_id = "%s&%s" % (device["product_id"], device["device_name"])
-        self._stream = Stream(socket.socket(), _LIFETIME_SECONDS * 1_000)
+        self._unsent = bytearray()
+        self._is_open = False
 
     def log_in(self) -> Generator[None, None, None]:
         user, password = login.credentials(self._client_id, self._device["device_secret"])
@@ -54,7 +51,7 @@ class Broker:
 
     def request(self, topic: str, message: dict) -> Generator[None, None, dict]:
         """Returns the reply that repeats the message's token."""
-        yield from self._send(_SUBSCRIBE, _PACKET_ID + self._topic(topic, "down") + b"\x00")
+        yield from self._send(self._client.subscribe, self._topic(topic, "down"))
         if (yield from self._expect(_SUBACK))[-1] == _SUBSCRIPTION_REFUSED:
             raise ProblemError(problems.TOPICS_REFUSED, None)
         token = os.urandom(8).hex()
@@ -69,38 +66,43 @@ class Broker:
                 return reply
 
     def close(self) -> None:
+        if not self._is_open:
+            return
         try:
-            next(self._send(_DISCONNECT, b""))
+            next(self._stream.write(_DISCONNECT))
         except (OSError, ValueError, StopIteration):
             pass
         self._stream.close()
 
     def _connect(self, client_id: str, user: str, password: str) -> Generator[None, None, None]:
         mqtt = self._device["mqtt"]
-        if isinstance(mqtt.get("context"), Exception):
-            raise ProblemError(problems.TLS_FAILED, mqtt["context"])
-        self._stream.connect(mqtt["host"], mqtt["port"], mqtt.get("context"))
-        names = _field(client_id) + _field(user) + _field(password)
-        yield from self._send(_CONNECT, _PROTOCOL + struct.pack("!H", _LIFETIME_SECONDS) + names)
-        code = (yield from self._stream.read_exactly(4))[-1]  # CONNACK
-        if code:
-            refusal = min(problems.LOGIN_VERSION + code - 1, problems.LOGIN_UNAUTHORISED)
-            raise ProblemError(refusal, None)
+        context = mqtt.get("context")
+        if isinstance(context, Exception):
+            raise ProblemError(problems.TLS_FAILED, context)
+        place = address_of(mqtt["host"]), mqtt["port"]
+        self._client = Client(self._unsent.extend, client_id, *place, user, password)
+        self._client.keepalive = _LIFETIME_SECONDS
+        self._stream = Stream(self._client.queue_connect(), _LIFETIME_SECONDS * 1_000)
+        self._is_open = True
+        if context:
+            self._stream.secure(mqtt["host"], context)
+        yield from self._flush()
+        login.check_accepted((yield from self._stream.read_exactly(_CONNACK_SIZE))[-1])
 
     def _publish(self, topic: str, message: dict) -> Generator[None, None, None]:
-        body = self._topic(topic, "up") + _PACKET_ID + json.dumps(message).encode()
-        yield from self._send(_PUBLISH | _AT_LEAST_ONCE, body)
+        topic, payload = self._topic(topic, "up"), json.dumps(message).encode()
+        yield from self._send(self._client.publish, topic, payload, False, _AT_LEAST_ONCE)
 
-    def _topic(self, topic: str, direction: str) -> bytes:
-        return _field(topic % direction + "/" + self._client_id.replace("&", "/"))
+    def _topic(self, topic: str, direction: str) -> str:
+        return topic % direction + "/" + self._client_id.replace("&", "/")
 
-    def _send(self, kind: int, body: bytes) -> Generator[None, None, None]:
-        header, size = bytearray([kind]), len(body)
-        while size >= _MORE_LENGTH:
-            header.append(size % _MORE_LENGTH | _MORE_LENGTH)
-            size //= _MORE_LENGTH
-        header.append(size)
-        yield from self._stream.write(bytes(header) + body)
+    def _send(self, request: Callable, *arguments: object) -> Generator[None, None, None]:
+        self._client.queue(request, *arguments)
+        yield from self._flush()
+
+    def _flush(self) -> Generator[None, None, None]:
+        packet, self._unsent[:] = bytes(self._unsent), b""
+        yield from self._stream.write(packet)
 
     def _expect(self, kind: int) -> Generator[None, None, bytes]:
         """The body of the next packet of this kind."""
@@ -114,8 +116,3 @@ class Broker:
             body = yield from self._stream.read_exactly(size)
             if found & _KIND_BITS == kind:
                 return body
-
-
-def _field(text: str) -> bytes:
-    content = text.encode()
-    return struct.pack("!H", len(content)) + content

@@ -1,7 +1,5 @@
 """An errand's way to the broker: Wi-Fi, the clock that TLS needs, and a login."""
 
-import socket
-
 from micropython import const
 
 from .. import problems
@@ -18,15 +16,13 @@ if TYPE_CHECKING:
 
 NETWORK_ERRORS = (ProblemError, OSError, ValueError)  # mbedTLS raises the last
 
-_SNTP_PORT = const(123)
-
 
 def open_broker(settings: dict, to_register: bool = False) -> Generator[None, None, Broker]:
     device = settings["device"]
     if not settings["station"].isconnected():
         yield from wifi.join(settings["station"], device["wifi"])
     if device["sntp"]:
-        yield from _set_clock(device["sntp"])
+        yield from sntp.ask(device["sntp"])  # or the clock may be right from before the restart
     broker = Broker(device)
     try:
         yield from broker.log_in_to_register() if to_register else broker.log_in()
@@ -52,12 +48,3 @@ def explain(error: Exception) -> tuple[str, str]:
     is_named = isinstance(error, ProblemError)
     problem, detail = error.args if is_named else classify(error, problems.CONNECTION_FAILED)
     return describe(problem, detail)[1], in_chinese(problem, detail)
-
-
-def _set_clock(server: str) -> Generator[None, None, None]:
-    host, _, port = server.partition(":")
-    try:
-        found: list = socket.getaddrinfo(host, int(port or _SNTP_PORT), socket.AF_INET)
-    except OSError:
-        return  # the clock may still be right from before the restart
-    yield from sntp.ask(found[0][-1])

@@ -81,9 +81,8 @@ class Buttons:
         if self._turn.is_under_way():
             self._agent.cancel()
             return
-        other = self._presenter.labels[
-            labels.LIGHT if self._agent.theme() == "dark" else labels.DARK
-        ]
+        label = labels.LIGHT if self._agent.theme() == "dark" else labels.DARK
+        other = self._presenter.labels[label]
         self._agent.ask(self._prompts[index % len(self._prompts)].replace("{other}", other))
 
     def _follow(self, is_up: int, now: int) -> None:

@@ -33,7 +33,7 @@ class Command:
         self._status = status
         self._argument = ""
 
-    def execute(self, line: list[bytes]) -> "tuple | Iterator[None] | None":
+    def execute(self, line: list[bytes]) -> "list | Iterator[None] | None":
         """Uses the line's pieces up, and raises ValueError with the fix for a bad one.
 
         Returns what is left to do: a question as JSON in pieces, or a job to do a step at a time.
@@ -43,7 +43,7 @@ class Command:
             if command == "ask":
                 return _as_parts(line)
             if command == "send":
-                return tuple(line)
+                return line
             self._argument = b"".join(line[:2]).decode()
         except UnicodeError:
             raise ValueError("the line is not UTF-8: set the terminal to UTF-8") from None
@@ -124,7 +124,7 @@ def _strip(line: list[bytes]) -> None:
             line[end] = strip(line[end])
 
 
-def _as_parts(text: list[bytes]) -> tuple[bytes, ...]:
+def _as_parts(text: list[bytes]) -> list[bytes]:
     if not text:
         raise ValueError("ask needs a question, such as: ask Switch to the dark theme")
     parts = Pieces(QUESTION_SIZE).raw('[{"type":"text","text":"')

@@ -127,14 +127,14 @@ class Lines:
             self._presenter.console.error(self._fault)
         self._fault = None
 
-    def _act(self, outcome: "tuple | Iterator[None] | None") -> None:
-        if isinstance(outcome, tuple):  # it is asked from here, once the command's code is free
+    def _act(self, outcome: "list | Iterator[None] | None") -> None:
+        if isinstance(outcome, list):  # it is asked from here, once the command's code is free
             self._agent.ask(outcome)
         else:
             self._job = outcome or self._job
 
     @rarely
-    def _execute(self) -> "tuple | Iterator[None] | None":
+    def _execute(self) -> "list | Iterator[None] | None":
         from ..system import has_room
 
         if len(self._pieces) * _PIECE_SIZE + self._length > _LONGEST_LINE:

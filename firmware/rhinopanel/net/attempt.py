@@ -3,7 +3,6 @@
 Each wait is a `yield` with a deadline, so the agent's loop goes on meanwhile.
 """
 
-import socket
 from time import ticks_ms
 
 from micropython import const
@@ -13,12 +12,14 @@ from ..problems import ProblemError
 from ..protocol.routes import REQUIRED_ROUTES
 from .client import Client
 from .errors import explain
-from .login import credentials
+from .login import check_accepted, credentials
+from .lookup import look_up
 from .wifi import join, wait
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from socket import socket
 
     from network import WLAN
 
@@ -30,11 +31,10 @@ if TYPE_CHECKING:
 _BROKER_TIMEOUT_MS = const(10_000)
 _TLS_TIMEOUT_MS = const(20_000)
 _LOOK_UP_EVERY = const(4)  # failures; the last address serves in between, as a lookup blocks
-_SNTP_PORT = const(123)
 
+_AT_LEAST_ONCE = const(1)
 _CONNACK = const(2)
 _SUBACK = const(9)
-_LAST_REFUSAL = const(5)
 _SUBSCRIPTION_REFUSED = const(0x80)
 _TLS_ALERT = const(0x15)  # how these begin
 _HTTP_ANSWER = const(0x48)
@@ -73,7 +73,7 @@ class Attempt:
     def _resolve(self, failures: int) -> None:
         mqtt = self._device["mqtt"]
         if not mqtt.get("address") or (failures + 1) % _LOOK_UP_EVERY == 0:
-            mqtt["address"] = _look_up(mqtt["host"]) or mqtt.get("address")
+            mqtt["address"] = look_up(mqtt["host"]) or mqtt.get("address")
         if not mqtt["address"]:
             raise ProblemError(problems.NAME_NOT_FOUND, mqtt["host"])
 
@@ -81,9 +81,7 @@ class Attempt:
         """A certificate's dates are checked, so TLS needs this. Failing is no reason to stop."""
         from .sntp import ask
 
-        host, _, port = self._device["sntp"].partition(":")
-        address = _look_up(host)
-        unix_ms = address and (yield from ask((address, int(port or _SNTP_PORT))))
+        unix_ms = yield from ask(self._device["sntp"])
         if unix_ms:
             self._clock.set(unix_ms, ticks_ms())
 
@@ -93,20 +91,19 @@ class Attempt:
         link.on_packet = lambda kind, body: _note(answers, kind, body)
         client_id = "%s&%s" % (device["product_id"], device["device_name"])
         login = device["login"] = credentials(client_id, device["device_secret"])
-        client = Client(link.outbox, client_id, mqtt["address"], mqtt["port"], *login)
+        client = Client(link.outbox.raw, client_id, mqtt["address"], mqtt["port"], *login)
         client.keepalive = mqtt["keepalive"]
         stream = client.queue_connect()
         link.attach(_secure(stream, mqtt) if mqtt["tls"] else stream, stream)
 
         timeout_ms = _TLS_TIMEOUT_MS if mqtt["tls"] else _BROKER_TIMEOUT_MS
         yield from self._expect(lambda: 0 in answers, timeout_ms)
-        if answers[0]:
-            raise ProblemError(problems.TOPICS_REFUSED + min(answers[0], _LAST_REFUSAL), None)
+        check_accepted(answers[0])
 
         # One at a time, since every answer that waits to be read holds a buffer of Wi-Fi's.
         for route, (_, down) in enumerate(link.topics):
             answers.clear()
-            packet_id = client.queue_subscribe(down)
+            packet_id = client.queue(client.subscribe, down, _AT_LEAST_ONCE)
             link.flush()
             yield from self._expect(lambda: bool(answers), _BROKER_TIMEOUT_MS)
             code = answers.get(packet_id, _SUBSCRIPTION_REFUSED)
@@ -138,15 +135,7 @@ def _note(answers: dict[int, int], kind: int, body: int) -> None:
         answers[0 if kind == _CONNACK else body >> 8] = body & 0xFF
 
 
-def _look_up(host: str) -> str | None:
-    """Blocks, for several seconds if DNS is dead. The port has no other way."""
-    try:
-        return socket.getaddrinfo(host, 0, socket.AF_INET)[0][-1][0]
-    except (OSError, IndexError):
-        return None
-
-
-def _secure(stream: socket.socket, mqtt: dict) -> socket.socket:
+def _secure(stream: socket, mqtt: dict) -> socket:
     """The handshake is left to the link's writes: done here, it would have no time limit."""
     context = mqtt["context"]
     try:

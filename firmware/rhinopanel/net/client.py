@@ -1,9 +1,9 @@
 """umqtt.simple, taught not to wait.
 
-The stock client opens the socket and writes CONNECT and SUBSCRIBE, then blocks on the answer
+The stock client opens the socket and writes each request, and then it blocks on the answer
 with no limit that holds on an ESP32. This subclass gives it a socket that never blocks and
-that writes to the link's outbox. Where the client would start to wait, it is stopped, and
-the link reads the answer when it comes.
+that only queues what is written. Where the client would start to wait, it is stopped, and
+its owner reads the answer when it comes.
 """
 
 import errno
@@ -14,9 +14,10 @@ from umqtt.simple import MQTTClient
 
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
-    from .outbox import Outbox
+    Enqueue = Callable[[Any], object]  # is given bytes, or an ASCII string
 
 
 class _WouldWaitError(Exception):
@@ -24,12 +25,12 @@ class _WouldWaitError(Exception):
 
 
 class _QueuingSocket:
-    def __init__(self, raw: socket.socket, outbox: Outbox) -> None:
+    def __init__(self, raw: socket.socket, enqueue: Enqueue) -> None:
         self.raw = raw
-        self._outbox = outbox
+        self._enqueue = enqueue
 
     def settimeout(self, _: float | None) -> None:
-        """The dialler keeps the time."""
+        """The owner keeps the time."""
 
     def connect(self, address: tuple[str, int]) -> None:
         self.raw.setblocking(False)
@@ -41,15 +42,15 @@ class _QueuingSocket:
                 raise
 
     def write(self, content: bytes | str, size: int | None = None) -> None:
-        self._outbox.raw(content[:size])
+        self._enqueue(content[:size])
 
     def read(self, _: int) -> bytes:
         raise _WouldWaitError
 
 
 class Client(MQTTClient):
-    def __init__(self, outbox: Outbox, *arguments: Any) -> None:
-        self._outbox = outbox
+    def __init__(self, enqueue: Enqueue, *arguments: Any) -> None:
+        self._enqueue = enqueue
         super().__init__(*arguments)
         self.set_callback(print)  # never called, but subscribe insists on one
 
@@ -59,7 +60,7 @@ class Client(MQTTClient):
 
     @sock.setter
     def sock(self, raw: Any) -> None:
-        self._socket = raw and _QueuingSocket(raw, self._outbox)
+        self._socket = raw and _QueuingSocket(raw, self._enqueue)
 
     def wait_msg(self) -> None:
         raise _WouldWaitError
@@ -67,19 +68,17 @@ class Client(MQTTClient):
     def queue_connect(self) -> socket.socket:
         """Returns the socket, which is still connecting."""
         try:
-            self.connect(clean_session=True)
-        except _WouldWaitError:
-            pass
+            self.queue(self.connect)  # with a clean session
         except OSError:
             if self.sock:
                 self.sock.raw.close()  # an ESP32 has only ten sockets
             raise
         return self.sock.raw
 
-    def queue_subscribe(self, topic: bytes) -> int:
-        """Returns the packet id that the SUBACK will carry."""
+    def queue(self, request: Callable, *arguments: object) -> int:
+        """Takes a method of the stock client up to its wait. Returns the latest packet id."""
         try:
-            self.subscribe(topic, qos=1)
+            request(*arguments)
         except _WouldWaitError:
             pass
         return self.pid

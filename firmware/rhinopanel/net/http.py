@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _LIFETIME_MS = const(300_000)
 _LONGEST_LINE = const(4_096)
 _MOST_HEADERS = const(50)
-_PIECE_SIZE = const(512)
+_PIECE_SIZE = const(256)
 _KEPT_HEADERS = (b"content-length", b"location")
 _USUAL_PORTS = {"http": 80, "https": 443}
 _SPACE = const(0x20)
@@ -49,7 +49,9 @@ class Request:
         self, method: str, headers: Iterable[str] = (), body: Iterable[bytes] = ()
     ) -> Generator[None, None, None]:
         """Ends with `status` and `headers` set, and the answer's body unread in `stream`."""
-        self.stream.connect(self._host, self._port, self._context)
+        self.stream.connect(self._host, self._port)
+        if self._context:
+            self.stream.secure(self._host, self._context)
         lines = ["%s %s HTTP/1.0" % (method, _escape(self._path))]
         lines.append("Host: " + _escape(self._authority))
         lines.extend(headers)

@@ -86,9 +86,10 @@ class Link:
         self.flush()
 
     @rarely
-    def publish_with(self, rest: tuple[bytes, ...]) -> None:
+    def publish_with(self, rest: list[bytes]) -> None:
+        """Publishes with these pieces at the end, and uses the list up."""
         self.outbox.end_publish(sum(map(len, rest)))
-        self.outbox.follow_with(list(rest))
+        self.outbox.follow_with(rest)
         self.flush()
 
     def has_unsent(self) -> bool:
@@ -154,6 +155,7 @@ class Link:
                 self._heard_at = now
                 if self.first_byte < 0:
                     self.first_byte = self._chunk[0]
+                    self._pinged_at = now  # a ping's answer would only join those of the login
         self._position = self._receiver.feed(self._chunk, self._position, self._end)
 
     def _dispatch(self, now: int) -> None:

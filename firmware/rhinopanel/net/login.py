@@ -6,6 +6,9 @@ from hashlib import sha256
 
 from micropython import const
 
+from .. import problems
+from ..problems import ProblemError
+
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from typing import Any
@@ -21,6 +24,14 @@ def credentials(client_id: str, secret: str) -> tuple[str, str]:
     """A user name and password, for one connection. `secret` is in Base64."""
     user = "%s;%d;%s;%s" % (client_id, _APPLICATION_ID, os.urandom(3).hex()[:5], _NEVER_EXPIRES)
     return user, sign(user, secret)
+
+
+def check_accepted(code: int) -> None:
+    """Raises ProblemError unless this code of a CONNACK lets the board in."""
+    if code:
+        raise ProblemError(
+            min(problems.LOGIN_VERSION + code - 1, problems.LOGIN_UNAUTHORISED), None
+        )
 
 
 def sign(user: str, secret: str) -> str:

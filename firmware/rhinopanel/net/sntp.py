@@ -8,10 +8,13 @@ import time
 import machine
 from micropython import const
 
+from .lookup import look_up
+
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from collections.abc import Generator
 
+_USUAL_PORT = const(123)
 _TIMEOUT_MS = const(2_000)
 _PACKET_SIZE = const(48)
 _CLIENT_VERSION_4 = const(0x23)
@@ -24,13 +27,21 @@ _SECONDS_1900_TO_1970 = 2_208_988_800
 _SECONDS_1970_TO_2000 = const(946_684_800)
 
 
-def ask(address: tuple[str, int]) -> Generator[None, None, int | None]:
-    """Returns Unix milliseconds and sets the board's clock, or returns None and leaves it."""
+def ask(server: str) -> Generator[None, None, int | None]:
+    """Returns Unix milliseconds and sets the board's clock, or returns None and leaves it.
+
+    `server` is HOST or HOST:PORT.
+    """
+    host, _, port = server.partition(":")
+    address = look_up(host)
+    if not address:
+        return None
     nonce = os.urandom(8)
     udp = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
     try:
         udp.setblocking(False)
-        udp.sendto(bytes([_CLIENT_VERSION_4]) + bytes(_TRANSMIT - 1) + nonce, address)
+        request = bytes([_CLIENT_VERSION_4]) + bytes(_TRANSMIT - 1) + nonce
+        udp.sendto(request, (address, int(port or _USUAL_PORT)))
         sent_at = time.ticks_ms()
         while time.ticks_diff(time.ticks_ms(), sent_at) < _TIMEOUT_MS:
             yield

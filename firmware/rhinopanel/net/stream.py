@@ -6,6 +6,8 @@ from time import ticks_diff, ticks_ms
 
 from micropython import const
 
+from .lookup import look_up
+
 TYPE_CHECKING = const(False)
 if TYPE_CHECKING:
     from collections.abc import Generator
@@ -14,6 +16,13 @@ if TYPE_CHECKING:
 
 _LONGEST_SILENCE_MS = const(20_000)
 _READ_AHEAD_SIZE = const(256)
+
+
+def address_of(host: str) -> str:
+    address = look_up(host)
+    if not address:
+        raise OSError("cannot find " + host)
+    return address
 
 
 class Stream:
@@ -26,22 +35,19 @@ class Stream:
         self._opened_at = self._moved_at = ticks_ms()
         self._unread = b""
 
-    def connect(self, host: str, port: int, context: SSLContext | None) -> None:
-        """Only the lookup blocks. The first write waits for the connection and the handshake."""
+    def connect(self, host: str, port: int) -> None:
+        """Only the lookup blocks. The first write waits for the connection."""
         try:
-            address = socket.getaddrinfo(host, port, socket.AF_INET)[0][-1]
-        except (OSError, IndexError):
-            raise OSError("cannot find " + host) from None
-        try:
-            self._carrier.connect(address)
+            self._carrier.connect((address_of(host), port))
         except OSError as error:
             if error.errno != errno.EINPROGRESS:
                 raise
-        if context:
-            self._socket = context.wrap_socket(
-                self._carrier, server_hostname=host, do_handshake_on_connect=False
-            )
-        self._moved_at = ticks_ms()
+
+    def secure(self, host: str, context: SSLContext) -> None:
+        """The first write waits for the handshake."""
+        self._socket = context.wrap_socket(
+            self._carrier, server_hostname=host, do_handshake_on_connect=False
+        )
 
     def close(self) -> None:
         self._socket.close()

@@ -3,7 +3,6 @@
 from micropython import const
 
 from ..wire import slot
-from ..wire.layout import reader_for
 from ..wire.reader import TEXT
 from .limits import QUESTION_SIZE
 
@@ -30,18 +29,11 @@ _BETWEEN_PARTS = ((_OPEN_ARRAY,), (_OPEN_OBJECT, _COMMA, _CLOSE_ARRAY))  # by de
 _NUL = b"\\u0000"
 
 
-def check(pieces: tuple[bytes, ...], modalities: list[str]) -> tuple[list[str], str]:
+def check(pieces: list[bytes], modalities: list[str]) -> tuple[list[str], str]:
     """The kind of each part, and the question as it is shown. Raises ValueError with the fix."""
     if sum(map(len, pieces)) > QUESTION_SIZE:
         raise ValueError("the question is too long: keep it to 4,500 bytes of JSON")
-    reader = reader_for(
-        {
-            "type": ("kind", TEXT, 8),
-            "text": ("text", TEXT, _HEAD_SIZE),
-            "contentRef": ("reference", TEXT, _REFERENCE_SIZE),
-            "mimeType": ("mime_type", TEXT, 8),
-        }
-    )
+    reader = _part_reader()
     reader.start(0)
     for piece in pieces:
         reader.feed(piece, 0, len(piece))
@@ -58,7 +50,20 @@ def check(pieces: tuple[bytes, ...], modalities: list[str]) -> tuple[list[str], 
     return kinds, shown[1:]
 
 
-def _read_each(pieces: tuple[bytes, ...], reader: Reader) -> "Iterator[int]":
+def _part_reader() -> Reader:
+    from ..wire.layout import reader_for  # which is free again before the parts are read
+
+    return reader_for(
+        {
+            "type": ("kind", TEXT, 8),
+            "text": ("text", TEXT, _HEAD_SIZE),
+            "contentRef": ("reference", TEXT, _REFERENCE_SIZE),
+            "mimeType": ("mime_type", TEXT, 8),
+        }
+    )
+
+
+def _read_each(pieces: list[bytes], reader: Reader) -> "Iterator[int]":
     """Reads each object of a valid list, and then yields how many members it has."""
     depth = members = escaped = 0  # the last counts the bytes that agree with _NUL
     in_string = False
@@ -79,9 +84,8 @@ def _read_each(pieces: tuple[bytes, ...], reader: Reader) -> "Iterator[int]":
                 in_string ^= byte == _QUOTE
             else:
                 members += byte == _COLON
-                depth += (byte in (_OPEN_ARRAY, _OPEN_OBJECT)) - (
-                    byte in (_CLOSE_ARRAY, _CLOSE_OBJECT)
-                )
+                depth += byte in (_OPEN_ARRAY, _OPEN_OBJECT)
+                depth -= byte in (_CLOSE_ARRAY, _CLOSE_OBJECT)
                 if depth == 1 and byte == _CLOSE_OBJECT:
                     if reader.finish():
                         raise ValueError(_SHAPE)

@@ -26,7 +26,7 @@ class Transport(Protocol):
         """Starts a message. Its payload goes into the writer."""
     def publish(self) -> None:
         """Sends that message. Never raises and never waits."""
-    def publish_with(self, rest: tuple[bytes, ...]) -> None:
+    def publish_with(self, rest: list[bytes]) -> None:
         """As `publish`, with more of the payload, which is not copied. Nothing may be unsent."""
     def has_unsent(self) -> bool: ...
     def drop(self, problem: int, detail: object = None) -> None:

@@ -82,8 +82,8 @@ class Turn:
         slot.copy(self._input_id, self._sender.next_token())
         self._input = question
         self._enter(_ASKED, _SILENCE_MS, now)
-        self._listener.asked(question.shown)
         try:
+            self._listener.asked(question.shown)
             question.start("inputSend", b"", now)
         except MemoryError:
             self.finish("failed", reasons.OUT_OF_MEMORY)

@@ -20,6 +20,6 @@ class Pieces(Writer):
             self._pieces.append(bytes(self.buffer[: self.length]))
         self.length = 0
 
-    def finish(self) -> tuple[bytes, ...]:
+    def finish(self) -> list[bytes]:
         self.make_room(0)
-        return tuple(filter(None, self._pieces))
+        return self._pieces

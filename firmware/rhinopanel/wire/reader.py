@@ -198,13 +198,9 @@ def _begin_value(memory: ptr8, opener: int):
     if not start or opener == _NULL:
         return
 
-    kind = (
-        BOOLEAN
-        if opener == _FALSE
-        else _ZERO
-        if uint(opener - _MINUS) <= uint(_NINE - _MINUS)
-        else opener
-    )
+    kind = BOOLEAN if opener == _FALSE else opener
+    if uint(opener - _MINUS) <= uint(_NINE - _MINUS):
+        kind = _ZERO
     slot = field[_SLOT]
     if kind == field[_KIND] & 0xFF and not registers[slot >> 2]:
         registers[slot >> 2] = _PRESENT

@@ -137,6 +137,11 @@ class Listener(Presenter):
     def enter(self, state):
         self.state = state  # the device tests follow the `state` events
 
+    def asked(self, text):
+        if text == "no room to show this":
+            raise MemoryError
+        super().asked(text)
+
 
 class Quiet:
     """In place of the thing model, where a test is about the conversation alone."""

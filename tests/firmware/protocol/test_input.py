@@ -84,6 +84,12 @@ def test_a_modality_that_the_platform_did_not_select_is_refused(boot, selected):
     assert peer.device.ask([IMAGE]).named("error")
 
 
+def test_a_question_with_no_memory_to_show_it_in_ends_at_once(device):
+    refused = device.ask("no room to show this")
+    assert (refused.endings, refused.sent) == ([("failed", "outOfMemory")], [])
+    assert device.ask("Hello").methods == ["inputSend"]
+
+
 def test_a_question_waits_for_session_established(boot):
     peer = boot()
     assert not peer.device.ask("Hello").sent
