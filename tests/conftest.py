@@ -3,7 +3,7 @@ import functools
 import pytest
 
 from panelctl.virtual import interpreter
-from panelctl.virtual.board import obstacle
+from panelctl.virtual.computer import obstacle
 
 
 @functools.cache

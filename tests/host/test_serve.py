@@ -88,6 +88,13 @@ class Server:
         return [command for command in commands if bytes(self.scratch) in command]
 
 
+def test_a_program_as_notepad_saves_it_runs_on_the_virtual_board():
+    program = (paths.FIRMWARE / "main.py").read_text()
+    Path("mine.py").write_text(program, encoding="utf-8-sig", newline="\r\n")
+    with Server("--virtual", "devkit-sh1106", "--main", "mine.py", *ANY_PORTS) as server:
+        server.printed("sessionEstablished")
+
+
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT], ids=lambda stop: stop.name)
 def test_a_virtual_board_needs_no_config_and_ends_cleanly(stop):
     with Server("--virtual", "devkit-sh1106", *ANY_PORTS) as server:

@@ -94,13 +94,12 @@ def _parsing(port: str, repeats: int) -> Figures:
         figures = {"parse_us": ours, "baseline_parse_us": usual, "parse_speedup": usual / ours}
         for name, size in (("small", _SMALL_KIBIBYTES), ("large", _LARGE_KIBIBYTES)):
             if measured := repl.call("parse_text", size):
-                keys = (
-                    "parse_{}_us",
-                    "baseline_parse_{}_us",
-                    "parse_{}_bytes",
-                    "baseline_parse_{}_bytes",
-                )
-                figures |= dict(zip((key.format(name) for key in keys), measured, strict=True))
+                keys = [
+                    f"{side}parse_{name}_{unit}"
+                    for unit in ("us", "bytes")
+                    for side in ("", "baseline_")
+                ]
+                figures |= dict(zip(keys, measured, strict=True))
     if "parse_large_us" in figures:
         figures["parse_speedup_large"] = (
             figures["baseline_parse_large_us"] / figures["parse_large_us"]

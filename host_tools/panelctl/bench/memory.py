@@ -1,4 +1,4 @@
-"""What the agent takes of a board's memory. These are counts, so they are the same in every run."""
+"""What the agent takes of a board's memory. These are counts, which need no quiet machine."""
 
 import functools
 import json

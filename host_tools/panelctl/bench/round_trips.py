@@ -103,9 +103,8 @@ def _board(name: str, broker_port: int) -> Iterator[_Start]:
     data = bundle.data(boards.load("cyd"), config.for_loopback(broker_port, device_name=name))
     main = header.encode() + (paths.ONBOARD / source).read_bytes()
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
-        interpreter.create_flash(
-            Path(folder, "flash.bin"), {**interpreter.installed_files(data), "main.py": main}
-        )
+        files = data.tree(interpreter.architecture(), main)
+        interpreter.create_flash(Path(folder, "flash.bin"), files)
 
         def start() -> str:
             command = [sys.executable, "-m", "panelctl", "virtual", "--blank", "--dir", folder]

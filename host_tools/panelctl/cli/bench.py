@@ -73,6 +73,6 @@ def _headlines(figures: Figures) -> Table:
 
 
 def _number(value: float) -> str:
-    return (
-        f"{value:,.0f}" if value >= 100 else f"{value:.4g}" if 1 <= value < 1.1 else f"{value:.3g}"
-    )
+    if value >= 100:
+        return f"{value:,.0f}"
+    return f"{value:.4g}" if 1 <= value < 1.1 else f"{value:.3g}"  # 1.002 must not read as 1

@@ -17,7 +17,8 @@ from panelctl.device import boards, config, picture
 from panelctl.device.console import BoardConsole, Event
 from panelctl.errors import PanelError
 from panelctl.model import claims
-from panelctl.virtual.board import VirtualBoard, check_computer
+from panelctl.virtual.board import VirtualBoard
+from panelctl.virtual.computer import check_computer
 
 _QUESTIONS = {"dark": "Switch to the dark theme, please.", "light": "请切换到浅色主题。"}
 _LAST_ROWS_SECONDS = 0.3

@@ -4,7 +4,7 @@ from typer import Argument
 
 from panelctl.cli.virtual import DEFAULT_FOLDER, Folder
 from panelctl.virtual import control
-from panelctl.virtual.board import check_computer
+from panelctl.virtual.computer import check_computer
 from panelctl.virtual.panel import PanelFault
 
 

@@ -8,10 +8,10 @@ from typing import Annotated
 
 from typer import Option
 
-from panelctl import paths, spool, terminal, user_files
+from panelctl import paths, spool, terminal
 from panelctl.cli import model_options, serve_log, tls_options
 from panelctl.cli.model_options import ModelName, ModelOptions, ModelUrl, PromptFile, ToolsFile
-from panelctl.cli.options import DEFAULT_CONFIG
+from panelctl.cli.options import DEFAULT_CONFIG, read_main
 from panelctl.cli.tls_options import Tls, TlsCertificate, TlsKey
 from panelctl.cloud import remote_control
 from panelctl.cloud.platform import LOOPBACK, Platform
@@ -23,8 +23,6 @@ from panelctl.device.console import BoardConsole
 from panelctl.errors import PanelError
 from panelctl.web.board import ShownBoard
 
-_PLAIN_PORT = 1883
-_TLS_PORT = 8883
 _PAGE_PORT = 8180
 _HIGHEST_PORT = 65_535
 _SIGNAL_CHECK_SECONDS = 1
@@ -70,7 +68,8 @@ def command(
         raise PanelError("The page shows one board. Give --virtual or --port, and not both.")
     if main and virtual is None:
         raise PanelError("--main is for a virtual board. Add --virtual cyd, or flash it instead.")
-    files = {"main.py": user_files.read_bytes(main)} if main else {}
+    program = read_main(main)
+    files = {} if program is None else {"main.py": program}
     answering = model_options.read(model, model_url, prompt, tools)
     description = None if virtual is None else boards.load(virtual)
     host, mqtt_port = _split_address(listen, mqtt_port)
@@ -126,7 +125,7 @@ def _announce(platform: Platform, answering: ModelOptions, page: str) -> None:
 def _usual_port(settings: DeviceConfig | None, has_tls: bool) -> int:
     if settings:
         return settings.mqtt.effective_port
-    return _TLS_PORT if has_tls else _PLAIN_PORT
+    return device_config.TLS_PORT if has_tls else device_config.PLAIN_PORT
 
 
 def _split_address(listen: str, mqtt_port: int | None) -> tuple[str, int | None]:

@@ -93,9 +93,10 @@ class Batch:
 
 
 def _read_report(path: Path) -> list[Row]:
-    headings, *rows = (list(spreadsheet.read(path).values()) if path.exists() else []) or [
-        _HEADINGS
-    ]
+    lines = spreadsheet.read(path) if path.exists() else {}
+    if not lines:
+        return []
+    headings, *rows = lines.values()
     if headings != _HEADINGS:
         raise PanelError(f"{path} is not a report of panelctl's. Give --report another file.")
     return [Row(*cells[: len(_HEADINGS)]) for cells in rows]

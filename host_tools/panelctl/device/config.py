@@ -19,8 +19,9 @@ Proof = Literal["none", "ack", "registers", "pixels"]
 Modality = Literal["text", "image", "audio", "video", "file"]
 
 DEFAULT_TIME_SERVER = "pool.ntp.org"
-_PLAIN_PORT = 1883
-_TLS_PORT = 8883
+PLAIN_PORT = 1883
+TLS_PORT = 8883
+
 _SSID_BYTES = 32
 _PASSWORD_BYTES = 64
 _CA_BYTES = 8_192
@@ -113,7 +114,7 @@ class Mqtt(Table):
 
     @property
     def effective_port(self) -> int:
-        return self.port or (_TLS_PORT if self.tls else _PLAIN_PORT)
+        return self.port or (TLS_PORT if self.tls else PLAIN_PORT)
 
 
 class AgentOptions(Table):

@@ -79,7 +79,7 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
         if "second_rig" in fixtures and len(given) < 2:
             pytest.skip("needs two boards: give each worker a second --panel-port")
     elif needs_virtual or "rig" in fixtures:
-        from panelctl.virtual.board import obstacle
+        from panelctl.virtual.computer import obstacle
 
         if reason := obstacle():
             pytest.skip(f"{reason} Name one with --panel-port.")

@@ -1,7 +1,6 @@
 """A virtual board: it powers the interpreter, resets it, and keeps its folder up to date."""
 
 import io
-import platform
 import select
 import signal
 import socket
@@ -10,7 +9,6 @@ import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
-from importlib import import_module
 from pathlib import Path
 from typing import Self
 
@@ -24,6 +22,7 @@ from panelctl.device.config import DeviceConfig, Proof
 from panelctl.errors import PanelError
 from panelctl.virtual import control, interpreter, kit_choice
 from panelctl.virtual.chip import MAX_REQUEST, Chip, ChipResetError, ResetCause
+from panelctl.virtual.computer import check_computer
 from panelctl.virtual.kit import Kit
 from panelctl.virtual.panel import Panel, PanelFault
 from panelctl.virtual.radio import Radio
@@ -38,23 +37,6 @@ _REQUESTS_PER_TURN = 500
 _ENTER_RAW_REPL = b"\x01"
 _LEFT_RAW_REPL = b"OK\r\n"
 _BOOT_LOADER = b"\r\nets Jul 29 2019 12:21:46\r\n\r\nrst:0x%x,boot:0x13 (SPI_FAST_FLASH_BOOT)\r\n"
-
-
-def obstacle() -> str | None:
-    """Why this computer cannot run a virtual board, if it cannot."""
-    if (platform.system(), platform.machine()) == ("Linux", "x86_64"):
-        with suppress(ImportError):
-            import_module("panelctl.virtual.uart")
-            return None
-    return (
-        "The virtual board needs Linux on x86-64 (WSL will do): elsewhere MicroPython's unix port "
-        "lacks viper, or the ptys differ. Real boards work from this computer."
-    )
-
-
-def check_computer() -> None:
-    if reason := obstacle():
-        raise PanelError(reason)
 
 
 class VirtualBoard:

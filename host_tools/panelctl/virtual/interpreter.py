@@ -2,7 +2,6 @@
 
 import functools
 import hashlib
-import platform
 import subprocess
 import tempfile
 from collections.abc import Mapping
@@ -11,8 +10,9 @@ from pathlib import Path
 from filelock import FileLock
 
 from panelctl import paths, toolchain
-from panelctl.device import bundle, package
+from panelctl.device import package
 from panelctl.errors import PanelError
+from panelctl.virtual.computer import check_computer
 
 _STANDINS = Path(__file__).parent / "standins"
 # Room for the stand-ins, and for the heap that an ESP32 settles on. Wide pointers take more.
@@ -21,11 +21,7 @@ _HEAP_BYTES = {"x86": 123_500, "x64": 270_000}
 
 @functools.cache
 def architecture() -> str:
-    if (platform.system(), platform.machine()) != ("Linux", "x86_64"):
-        raise PanelError(
-            "The virtual board needs Linux on x86-64 (WSL will do): elsewhere MicroPython's unix "
-            "port lacks viper or the ptys differ. Real boards work from this machine."
-        )
+    check_computer()
     version = run("-c", "import sys; print(sys.implementation._mpy)")
     return package.architecture(int(version))
 
@@ -84,13 +80,3 @@ def create_flash(path: Path, files: Mapping[str, bytes]) -> None:
         run("-X", "heapsize=16M", "-c", script, str(image), str(root.absolute()), str(standins()))
         image.chmod(0o600)  # it holds the device's secret
         image.replace(path)
-
-
-def installed_files(data: bundle.Data) -> dict[str, bytes]:
-    """A flash as `panelctl flash` leaves it."""
-    firmware = data.firmware(architecture())
-    return {
-        "main.py": bundle.main_script(),
-        **{f"lib/rhinopanel/{name}": content for name, content in firmware.items()},
-        **{f"panel/{name}": content for name, content in data.files().items()},
-    }

@@ -104,9 +104,8 @@ class OledModel:
         scanned = list(range(self.registers.get(_LAST_ROW, bytes([ROWS - 1]))[0] % ROWS + 1))
         if _MIRROR_ROWS in self._switched_on:
             scanned.reverse()
-        if (
-            self.registers.get(_ROW_WIRING, _ODD_AND_EVEN) == _ODD_AND_EVEN
-        ) == self._rows_in_sequence:
+        is_odd_and_even = self.registers.get(_ROW_WIRING, _ODD_AND_EVEN) == _ODD_AND_EVEN
+        if is_odd_and_even == self._rows_in_sequence:
             scanned = scanned[::2] + scanned[1::2]
         return (scanned * ROWS)[: self._glass_rows]
 
@@ -142,8 +141,8 @@ class OledModel:
     def _flip(self, command: int) -> bool:
         for switch in (_MIRROR_COLUMNS, _INVERT, _DISPLAY, _MIRROR_ROWS):
             if command in switch:
-                (self._switched_on.add if command == switch[1] else self._switched_on.discard)(
-                    switch
-                )
+                self._switched_on.discard(switch)
+                if command == switch[1]:
+                    self._switched_on.add(switch)
                 return True
         return False

@@ -80,8 +80,7 @@ def _test_case(result: Result, counted: Collection[Suite]) -> ElementTree.Elemen
 def _details(result: Result) -> list[str]:
     """One line each, so that nothing a device sent can pass for a line of the report."""
     lines = filter(None, (result.reason, *result.messages))
-    escaped = (terminal.printable(line).replace("\n", r"\n") for line in lines)
-    return [_NOT_IN_XML.sub("\ufffd", line) for line in escaped]
+    return [_NOT_IN_XML.sub("\ufffd", terminal.one_line(line)) for line in lines]
 
 
 def _grouped(results: list[Result]) -> dict[Suite, list[Result]]:
