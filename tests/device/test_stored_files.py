@@ -35,8 +35,8 @@ BROKEN_UPDATES = {
 }
 
 
-def starts_as_new(files):
-    with virtual_rig(files=files) as rig:
+def starts_as_new(files, **options):
+    with virtual_rig(files=files, **options) as rig:
         board = rig.wait_for_session()
         status = board.status()
         assert (status["theme"], status["brightness"]) == ("light", 100)
@@ -48,7 +48,8 @@ def starts_as_new(files):
 @pytest.mark.slow
 @pytest.mark.parametrize("damage", DAMAGE)
 def test_damage_to_every_file_at_once_is_their_absence(damage):
-    starts_as_new({f"panel/{name}.json": DAMAGE[damage] for name in FILES})
+    files = {f"panel/{name}.json": DAMAGE[damage] for name in FILES}
+    starts_as_new(files, board="devkit-sh1106")  # its glyphs leave room for five endless files
 
 
 @pytest.mark.slow
