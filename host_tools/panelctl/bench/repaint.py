@@ -1,6 +1,7 @@
 """The time of a theme switch on a full `cyd` screen, against that of holding a frame."""
 
 from statistics import median
+from typing import NamedTuple
 
 from panelctl import paths
 from panelctl.errors import PanelError
@@ -24,24 +25,33 @@ _CHINESE = (
 )
 
 
+class _Times(NamedTuple):
+    ours: float
+    usual: float
+
+    def ratio(self) -> float:
+        return self.ours / self.usual
+
+
 def measure() -> dict[str, float]:
     """`repaint_ratio` is that of the slower text."""
     main = (paths.ONBOARD / "repaint.py").read_bytes()
     with virtual_rig(files={"main.py": main}, heap_bytes=_HEAP_BYTES, accept_proof="none") as rig:
         rig.console.wait_until_ready()
-        english, usual = _switch_times(rig, _ENGLISH)
-        chinese, usual_again = _switch_times(rig, _CHINESE)
+        english, chinese = _switch_times(rig, _ENGLISH), _switch_times(rig, _CHINESE)
+    slower = max(english, chinese, key=_Times.ratio)
     return {
-        "repaint_ratio": max(english / usual, chinese / usual_again),
-        "repaint_ratio_english": english / usual,
-        "repaint_ratio_chinese": chinese / usual_again,
-        "repaint_english_us": english,
-        "repaint_chinese_us": chinese,
-        "baseline_repaint_us": usual,
+        "repaint_ratio": slower.ratio(),
+        "repaint_us": slower.ours,
+        "baseline_repaint_us": slower.usual,
+        "repaint_ratio_english": english.ratio(),
+        "repaint_ratio_chinese": chinese.ratio(),
+        "repaint_english_us": english.ours,
+        "repaint_chinese_us": chinese.ours,
     }
 
 
-def _switch_times(rig: Rig, text: str) -> tuple[float, float]:
+def _switch_times(rig: Rig, text: str) -> _Times:
     """Ours and the usual way's, taken in turn so that a busy moment slows both alike."""
     reply = rig.platform.script(lambda: rig.console.ask("Rhinos?"))
     reply.emit("respTextDone", contentIndex=0, text=text * 2)
@@ -58,4 +68,4 @@ def _switch_times(rig: Rig, text: str) -> tuple[float, float]:
         usual.append(rig.platform.act("usual", {"dark": count % 2 == 0})["data"]["us"])
     reply.finish()
     rig.console.wait("reply")
-    return median(ours), median(usual)
+    return _Times(median(ours), median(usual))
