@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 _ROUTES = const("/api/v1/things/device/edge/content/")
 _OK = const(200)
 _PIECE_SIZE = const(256)  # beside the agent, a small heap may have no longer gap
+_PIECES_PER_STEP = const(8)  # or a turn of the product's loop would cost more than it carries
 _LONGEST_ANSWER = const(6_144)
 _FILE_SIZE = const(6)  # in what os.stat returns
 _TYPES = {
@@ -58,7 +59,8 @@ class Upload:
     def step(self) -> dict | None:
         """Does a little. At the end it returns a part for `agent.ask`, or raises UploadError."""
         try:
-            next(self._steps)
+            for _ in range(_PIECES_PER_STEP):
+                next(self._steps)
         except StopIteration:
             if not self._part:
                 raise UploadError("this upload has failed: start another") from None

@@ -1,5 +1,6 @@
 """Uploads, through examples/take_photo.py and a program that names a file."""
 
+import math
 import random
 import ssl
 
@@ -27,13 +28,14 @@ while True:
     agent.step(20)
     if actions:
         action = actions.pop()
-        upload = Upload(agent, **action.params)
+        upload, steps = Upload(agent, **action.params), 1
         try:
             while not (part := upload.step()):
                 agent.step()
+                steps += 1
             action.succeed(part)
         except UploadError as error:
-            action.succeed({"error": str(error)})
+            action.succeed({"error": str(error), "steps": steps})
 """,
 }
 
@@ -63,6 +65,13 @@ def test_a_file_larger_than_the_heap_arrives_whole(uploader):
     part = uploader.platform.act("upload", {"path": "large.png"})["data"]
     uploads = uploader.platform.device.sessions.conversation.endpoint.uploads
     assert uploads[part["contentRef"]] == LARGE_PNG
+
+
+def test_a_step_takes_two_kilobytes_of_the_file(uploader):
+    # This one fails as soon as the file is hashed, so no step is spent waiting.
+    arguments = {"path": "large.png", "url": "http://platform.invalid"}
+    steps = uploader.platform.act("upload", arguments)["data"]["steps"]
+    assert steps == math.ceil(len(LARGE_PNG) / 2_048)
 
 
 @pytest.mark.parametrize(
